@@ -1,0 +1,47 @@
+# make              build the commands in build/bin, where they work as they are
+# make install      copy them to PREFIX (and DESTDIR)
+# make demo         wrap FFTW, run an example and print its report
+# make check        run the tests;  make lint: the formatter and the linters
+# make bench        measure the speed;  make sweep, make fuzz: longer checks
+# demo, check, lint, bench, sweep and fuzz first install the Debian packages that they lack.
+
+PREFIX ?= /usr/local
+BUILD ?= build
+CFLAGS ?= -O2 -g
+PKG_CONFIG ?= pkg-config
+OBJCOPY ?= objcopy
+
+all:
+
+include mk/tools.mk
+include mk/runtime.mk
+include mk/checks.mk
+
+DATA := $(patsubst mk/%,$(BUILD)/share/wrapcc/%,$(wildcard mk/recipes/*.recipe))
+
+$(DATA): $(BUILD)/share/wrapcc/%: mk/%
+	@mkdir -p $(@D)
+	cp $< $@
+
+PRODUCTS := $(TOOLS) $(RUNTIME) $(DATA)
+all: $(PRODUCTS) $(LINKS)
+
+# The commands find their files from their own place, so the installed tree can be moved.
+install: all
+	@set -e; for file in $(PRODUCTS:$(BUILD)/%=%); do \
+	    case $$file in bin/* | libexec/*) mode=755 ;; *) mode=644 ;; esac; \
+	    install -D -m $$mode $(BUILD)/$$file "$(DESTDIR)$(PREFIX)/$$file"; \
+	done; \
+	for link in $(LINKS:$(BUILD)/%=%); do \
+	    install -d "$(DESTDIR)$(PREFIX)/$${link%/*}"; \
+	    ln -sfn "$$(readlink $(BUILD)/$$link)" "$(DESTDIR)$(PREFIX)/$$link"; \
+	done
+	@echo "Installed in $(DESTDIR)$(PREFIX)"
+
+clean:
+	rm -rf $(BUILD)
+
+-include $(shell find $(BUILD)/objects -name '*.d' 2>/dev/null)
+
+.PHONY: all install clean
+.DELETE_ON_ERROR:

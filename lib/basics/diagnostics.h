@@ -1,0 +1,22 @@
+/* Messages on standard error, as `command: what: why; what to do`. Control characters in them are
+ * shown as escapes, so a file's name cannot drive the terminal. */
+#ifndef WRAP_DIAGNOSTICS_H
+#define WRAP_DIAGNOSTICS_H
+
+#include <glib.h>
+
+enum { EXIT_USAGE = 2 };
+
+/* Call first: sets the command's name and the locale's character set. */
+void diagnostics_start(const char *command);
+void warn(const char *format, ...) G_GNUC_PRINTF(1, 2);
+/* Exit with status 1, and with EXIT_USAGE. */
+_Noreturn void die(const char *format, ...) G_GNUC_PRINTF(1, 2);
+_Noreturn void die_of_usage(const char *format, ...) G_GNUC_PRINTF(1, 2);
+
+/* Returns `status`, or dies if standard output could not be written. */
+int finish_output(int status);
+_Noreturn void exit_with_text(const char *text);
+void print_version(void);
+
+#endif

@@ -1,0 +1,161 @@
+#include "lib/basics/files.h"
+
+#include "lib/basics/diagnostics.h"
+#include "lib/basics/words.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <ftw.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+GBytes *file_try_map(const char *path, const char **why)
+{
+    const int file = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    struct stat status;
+    if (file < 0 || fstat(file, &status) != 0) {
+        *why = g_strerror(errno);
+        return NULL;
+    }
+    g_autoptr(GMappedFile) mapped =
+        S_ISREG(status.st_mode) ? g_mapped_file_new_from_fd(file, FALSE, NULL) : NULL;
+    *why = S_ISREG(status.st_mode)   ? g_strerror(errno)
+           : S_ISDIR(status.st_mode) ? g_strerror(EISDIR)
+                                     : "not a regular file";
+    close(file);
+    return mapped ? g_mapped_file_get_bytes(mapped) : NULL;
+}
+
+GBytes *file_map(const char *path)
+{
+    const char *why = NULL;
+    GBytes *bytes = file_try_map(path, &why);
+    if (!bytes)
+        die("%s: %s", path, why);
+    return bytes;
+}
+
+GString *file_read(const char *path, size_t limit)
+{
+    FILE *file = fopen(path, "re");
+    if (!file)
+        die("%s: %s", path, g_strerror(errno));
+    GString *contents = g_string_new(NULL);
+    char block[16384];
+    for (size_t size; contents->len <= limit && (size = fread(block, 1, sizeof block, file));)
+        g_string_append_len(contents, block, (gssize)size);
+    if (ferror(file))
+        die("%s: %s", path, g_strerror(errno));
+    if (contents->len > limit)
+        die("%s: larger than the limit of %zu MiB; is it the right file?", path, limit >> 20);
+    fclose(file);
+    return contents;
+}
+
+Span span_of_bytes(GBytes *bytes)
+{
+    Span span;
+    span.data = g_bytes_get_data(bytes, &span.size);
+    return span.size ? span : span_of("");
+}
+
+static bool write_all(int file, Span contents)
+{
+    for (size_t done = 0; done < contents.size;) {
+        const ssize_t written = write(file, contents.data + done, contents.size - done);
+        if (written < 0)
+            return false;
+        done += (size_t)written;
+    }
+    return true;
+}
+
+/* Only root may give a file away, so a refusal is no failure. */
+static bool take_over(int file, const struct stat *like)
+{
+    if (fchown(file, like->st_uid, like->st_gid) != 0 && fchown(file, (uid_t)-1, like->st_gid) != 0)
+        errno = 0;
+    return fchmod(file, like->st_mode & ALLPERMS) == 0 && fsync(file) == 0;
+}
+
+void file_write(const char *path, Span contents, const struct stat *like)
+{
+    struct stat status;
+    if (stat(path, &status) == 0 && !S_ISREG(status.st_mode))
+        die("%s: cannot write: not a regular file", path);
+    sigset_t before;
+    interrupts_hold(&before);
+    g_autofree char *draft = g_strconcat(path, ".XXXXXX", NULL);
+    const int file = g_mkstemp_full(draft, O_WRONLY | O_CLOEXEC, DEFFILEMODE);
+    if (file < 0 || !write_all(file, contents) || (like && !take_over(file, like)) ||
+        close(file) != 0 || rename(draft, path) != 0) {
+        const int error = errno;
+        if (file >= 0)
+            unlink(draft);
+        die("%s: cannot write: %s", path, g_strerror(error));
+    }
+    interrupts_release(&before);
+}
+
+bool file_same(const char *one, const char *other)
+{
+    struct stat first, second;
+    return stat(one, &first) == 0 && stat(other, &second) == 0 && first.st_dev == second.st_dev &&
+           first.st_ino == second.st_ino;
+}
+
+char *file_absolute(const char *path)
+{
+    if (g_path_is_absolute(path))
+        return g_strdup(path);
+    g_autofree char *here = g_get_current_dir();
+    return g_build_filename(here, path, NULL);
+}
+
+GPtrArray *folder_list(const char *path)
+{
+    GPtrArray *names = words_new();
+    g_autoptr(GDir) folder = g_dir_open(path, 0, NULL);
+    for (const char *name; folder && (name = g_dir_read_name(folder));)
+        words_add(names, name);
+    g_ptr_array_sort(names, words_compare);
+    return names;
+}
+
+static int remove_entry(const char *path, const struct stat *status G_GNUC_UNUSED,
+                        int type G_GNUC_UNUSED, struct FTW *place G_GNUC_UNUSED)
+{
+    remove(path);
+    return 0;
+}
+
+void file_remove_tree(const char *path)
+{
+    nftw(path, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
+}
+
+char *file_installed(const char *relative)
+{
+    g_autofree char *command = g_file_read_link("/proc/self/exe", NULL);
+    if (!command)
+        die("/proc/self/exe: cannot tell where wrapcc is installed; mount /proc");
+    g_autofree char *folder = g_path_get_dirname(command);
+    g_autofree char *prefix = g_path_get_dirname(folder);
+    return g_build_filename(prefix, relative, NULL);
+}
+
+void interrupts_hold(sigset_t *before)
+{
+    sigset_t held;
+    sigemptyset(&held);
+    static const int numbers[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGXFSZ};
+    for (size_t i = 0; i < G_N_ELEMENTS(numbers); i++)
+        sigaddset(&held, numbers[i]);
+    sigprocmask(SIG_BLOCK, &held, before);
+}
+
+void interrupts_release(const sigset_t *before)
+{
+    sigprocmask(SIG_SETMASK, before, NULL);
+}

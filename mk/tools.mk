@@ -1,0 +1,48 @@
+# The commands.
+
+WARNINGS := -Wall -Wextra -Wshadow -Wconversion -Wstrict-prototypes -Wmissing-prototypes \
+    -Wcast-qual -Wformat=2 -Wundef -Wvla -Wwrite-strings $(if $(WERROR),-Werror)
+
+# Asked only when a rule runs, so that `make demo` can install the packages first.
+PACKAGES := glib-2.0 jansson libelf libdw libxxhash
+package_flags = $(shell $(PKG_CONFIG) $(1) 2>/dev/null)
+TOOL_FLAGS = -std=c11 -D_GNU_SOURCE -I. \
+    $(patsubst -I%,-isystem %,$(call package_flags,--cflags $(PACKAGES))) \
+    -idirafter /usr/include/libiberty \
+    -DGLIB_VERSION_MIN_REQUIRED=GLIB_VERSION_2_56 -DGLIB_VERSION_MAX_ALLOWED=GLIB_VERSION_2_56
+TOOL_LIBS = -Wl,--as-needed -lbfd -liberty $(call package_flags,--libs $(PACKAGES)) -lm
+
+TOOL_SOURCES := $(wildcard wrapgen/*.c wrapgen/arch/*/*.c lib/*/*.c runtime/common/*.c)
+TOOL_ARCHIVE := $(BUILD)/objects/tools.a
+TOOLS := $(addprefix $(BUILD)/,bin/wrapcc bin/wrapgen bin/wrapprof libexec/wrapcc-ld)
+DRIVER_LINKS := $(addprefix $(BUILD)/bin/,wrapcxx wrapfc)
+LINKER_LINKS := $(addprefix $(BUILD)/lib/wrapcc/linker/,collect2 ld ld.bfd ld.gold ld.lld ld.mold)
+LINKS := $(DRIVER_LINKS) $(LINKER_LINKS)
+
+$(BUILD)/objects/prerequisites:
+	@mkdir -p $(@D)
+	@$(PKG_CONFIG) --exists $(PACKAGES) || { mk/packages.sh --name-only build; \
+	    $(PKG_CONFIG) --print-errors --exists $(PACKAGES); echo "See INSTALL." >&2; exit 1; }
+	@touch $@
+
+$(BUILD)/objects/tools/%.o: %.c mk/tools.mk | $(BUILD)/objects/prerequisites
+	@mkdir -p $(@D)
+	@echo "CC $<"
+	@$(CC) $(TOOL_FLAGS) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
+
+$(TOOL_ARCHIVE): $(TOOL_SOURCES:%.c=$(BUILD)/objects/tools/%.o)
+	@rm -f $@
+	@$(AR) qcs $@ $^
+
+.SECONDEXPANSION:
+$(TOOLS): $(BUILD)/objects/tools/bin/$$(@F).o $(TOOL_ARCHIVE)
+	@mkdir -p $(@D)
+	@echo "LD $@"
+	@$(CC) $(CFLAGS) $(LDFLAGS) $^ $(TOOL_LIBS) $(LDLIBS) -o $@
+
+$(DRIVER_LINKS): | $(BUILD)/bin/wrapcc
+	@ln -sf wrapcc $@
+
+$(LINKER_LINKS): | $(BUILD)/libexec/wrapcc-ld
+	@mkdir -p $(@D)
+	@ln -sf ../../../libexec/wrapcc-ld $@

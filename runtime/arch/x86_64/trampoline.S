@@ -1,0 +1,445 @@
+/* The trampoline. It knows no prototype, so it adds no stack frame and changes no register but the
+ * flags. A function's entry (wrapgen/arch/x86_64/templates.S) arrives with %r11 saved and pointing
+ * at the function's descriptor.
+ *
+ * To see a call return, the trampoline drops the return address and calls the function from a
+ * return stub. Each call site has its own stub for good, and a table gives the stub's call site.
+ * So the way back rests on nothing that belongs to one call or one thread: longjmp, coroutines,
+ * signals and fork can upset the frames, and with them a time, but never the program. Calls and
+ * returns stay paired, for the return predictor and for shadow stacks.
+ *
+ * Registers wait in the red zone, which is free at a call and at a return and which signals skip:
+ *
+ *       8(%rsp)  stack arguments
+ *       0(%rsp)  the slot: the return address, and while the function runs its stub's
+ *      -8(%rsp)  %r11, then %rax, %rcx, %rdx, %rsi, the function's address, the stub's number
+ *
+ * In between, %rsi is the Thread, %rcx a Frame, %r11 the descriptor and then the Path, and %rdx
+ * the time. A signal handler may run all of this between any two instructions. */
+#include "runtime/layout.h"
+#include "runtime/arch/x86_64/common.inc"
+
+#define SAVED_R11 -8
+#define SAVED_RAX -16
+#define SAVED_RCX -24
+#define SAVED_RDX -32
+#define SAVED_RSI -40
+#define BODY -48
+#define NUMBER -56
+#define RED_ZONE 128
+#define RESUME 4                /* ARCH_RESUME_OFFSET */
+
+/* ---- Unwinding ---- */
+
+/* With the slot dropped, the frame has size zero, at which libgcc would take it for its caller's.
+ * So the CFA stays 8 higher and %rsp has a rule of its own (LLVM rejects DW_CFA_val_offset). */
+.macro cfi_slot_dropped
+    .cfi_def_cfa %rsp, 8
+    .cfi_escape 0x16, 7, 2, 0x77, 0     /* DW_CFA_val_expression %rsp: breg7 0 */
+    .cfi_offset %rip, -16
+.endm
+
+/* The return address is in the table, at the stub that the dropped slot points into. Each page of
+ * stubs starts with the distance from the stubs to the table. */
+.macro cfi_site_in_table
+    .cfi_escape 0x10, 16, 17            /* DW_CFA_expression %rip */
+    .cfi_escape 0x77, 0x78, 0x06        /* breg7 -8, deref */
+    .cfi_escape 0x09, 0xf0, 0x1a        /* const1s -16, and: the stub */
+    .cfi_escape 0x77, 0x78, 0x06
+    .cfi_escape 0x0d, 0, 0xf0, 0xff, 0xff, 0x1a     /* const4s -4096, and: its page */
+    .cfi_escape 0x06, 0x22              /* deref, plus */
+.endm
+
+.macro cfi_ordinary
+    .cfi_def_cfa %rsp, 8
+    .cfi_restore %rsp
+    .cfi_offset %rip, -8
+.endm
+
+/* ---- Pieces ---- */
+
+/* Calls one of support.S's keepers, clear of the red zone. */
+.macro call_keeping keeper
+    lea     -RED_ZONE(%rsp), %rsp
+    .cfi_adjust_cfa_offset RED_ZONE
+    call    \keeper
+    lea     RED_ZONE(%rsp), %rsp
+    .cfi_adjust_cfa_offset -RED_ZONE
+.endm
+
+.macro load_thread register
+    mov     this_thread@gottpoff(%rip), \register
+    mov     %fs:(\register), \register
+.endm
+
+/* Goes to `otherwise` in a thread that is new to this copy, or to this process after a fork. */
+.macro check_thread thread, otherwise
+    test    \thread, \thread
+    jz      \otherwise
+    mov     THREAD_PULSE(\thread), %rax
+    cmpb    $0, PULSE_ALIVE(%rax)
+    je      \otherwise
+.endm
+
+/* Finds the Path for the key in %rax and the site in the slot. Leaves it in %rdx; changes %rcx. */
+.macro find_path mode, thread
+    mov     THREAD_TABLE(\thread), %rcx
+    mov     (%rsp), %rdx
+    add     %rax, %rdx
+    imul    hash_factor(%rip), %rdx
+    shr     $PATH_HASH_SHIFT, %rdx
+    and     TABLE_MASK(%rcx), %edx
+    mov     TABLE_BUCKETS(%rcx, %rdx, 8), %rdx
+    mov     (%rsp), %rcx
+.Ltry_\mode:
+    test    %rdx, %rdx
+    jz      .Lmissing_\mode
+    cmp     %rax, PATH_KEY(%rdx)
+    jne     .Lnext_\mode
+    cmp     %rcx, PATH_SITE(%rdx)
+    jne     .Lnext_\mode
+.endm
+
+.macro find_path_further mode
+.Lnext_\mode:
+    mov     PATH_NEXT(%rdx), %rdx
+    jmp     .Ltry_\mode
+.endm
+
+/* Asks the C code for the Path. It leaves %rax zero if the call is to go unrecorded. */
+.macro make_path
+    mov     %r11, %rcx
+    mov     %rsp, %rdx
+    lea     calls_enter(%rip), %rax
+    call_keeping keep_shielded
+.endm
+
+.macro restore_registers shift=0, with_rsi=1
+    mov     SAVED_RAX + \shift(%rsp), %rax
+    mov     SAVED_RCX + \shift(%rsp), %rcx
+    mov     SAVED_RDX + \shift(%rsp), %rdx
+    .if \with_rsi
+    mov     SAVED_RSI + \shift(%rsp), %rsi
+    .endif
+    mov     SAVED_R11 + \shift(%rsp), %r11
+.endm
+
+/* Goes on to the function of the Path in %r11, never to see it return. */
+.macro jump_to_body with_rsi=1
+    mov     PATH_BODY(%r11), %rax
+    mov     %rax, BODY(%rsp)
+    restore_registers 0, \with_rsi
+    jmp     *BODY(%rsp)
+.endm
+
+/* The same for the descriptor in %r11. */
+.macro jump_unrecorded with_rsi=1
+    movslq  DESCRIPTOR_BODY(%r11), %rax
+    lea     DESCRIPTOR_BODY(%r11, %rax), %rax
+    mov     %rax, BODY(%rsp)
+    restore_registers 0, \with_rsi
+    jmp     *BODY(%rsp)
+.endm
+
+/* Gives the time since the thread's last event to the node of frame %rcx. If a signal handler has
+ * got in between, it has done that already. */
+.macro charge
+    mov     THREAD_LAST(%rsi), %rax
+    cmp     %rax, %rdx
+    jb      .Lcharged\@
+    cmpxchg %rdx, THREAD_LAST(%rsi)
+    jne     .Lcharged\@
+    sub     %rdx, %rax
+    mov     %rcx, BODY(%rsp)
+    mov     FRAME_NODE(%rcx), %rcx
+    sub     %rax, NODE_SELF(%rcx)
+    mov     BODY(%rsp), %rcx
+.Lcharged\@:
+.endm
+
+/* Reads the clock into %rdx and charges. The coarse tick seldom moves, so that is out of line. */
+.macro take_time mode, place
+    .ifc \mode, light
+    mov     THREAD_PULSE(%rsi), %rax
+    mov     PULSE_TICK(%rax), %rdx
+    cmp     THREAD_LAST(%rsi), %rdx
+    jne     .Lticked_\place\()_\mode
+.Ltimed_\place\()_\mode:
+    .else
+    .ifc \mode, counter
+    rdtsc
+    shl     $32, %rdx
+    or      %rax, %rdx
+    .else
+    lea     clock_monotonic(%rip), %rax
+    call_keeping keep
+    mov     %rax, %rdx
+    .endif
+    charge
+    .endif
+.endm
+
+.macro take_time_further mode, place
+    .ifc \mode, light
+.Lticked_\place\()_\mode:
+    charge
+    jmp     .Ltimed_\place\()_\mode
+    .endif
+.endm
+
+.macro fill_frame
+    mov     %rsp, FRAME_STACK(%rcx)
+    mov     %r11, FRAME_PATH(%rcx)
+    mov     %rax, FRAME_NODE(%rcx)
+.endm
+
+/* Counts the call of Path %r11 and opens its frame. */
+.macro open_frame mode, place
+    mov     THREAD_TOP(%rsi), %rcx
+    cmp     THREAD_LIMIT(%rsi), %rcx
+    jae     .Ltoo_deep_\mode
+    take_time \mode, \place
+    mov     PATH_NODE(%r11), %rax
+    incq    NODE_CALLS(%rax)
+    add     $FRAME_SIZE, %rcx
+    fill_frame
+    mov     %rcx, THREAD_TOP(%rsi)
+    cmp     %rsp, FRAME_STACK(%rcx)     /* did a signal handler use the frame before it was ours? */
+    jne     .Lrefill_\place\()_\mode
+.Lfilled_\place\()_\mode:
+    .ifnc \mode, light
+    mov     %rdx, FRAME_START(%rcx)
+    .endif
+    mov     %rdx, NODE_OPENED(%rax)
+.endm
+
+.macro open_frame_further mode, place
+    take_time_further \mode, \place
+.Lrefill_\place\()_\mode:
+    fill_frame
+    jmp     .Lfilled_\place\()_\mode
+.endm
+
+/* ---- Timing a call ---- */
+
+.macro enter mode
+function arch_enter_\mode, 64
+    endbr64
+    mov     %rax, SAVED_RAX(%rsp)
+    mov     %rcx, SAVED_RCX(%rsp)
+    mov     %rdx, SAVED_RDX(%rsp)
+    mov     %rsi, SAVED_RSI(%rsp)
+    load_thread %rsi
+    check_thread %rsi, .Lslow_\mode
+    mov     THREAD_TOP(%rsi), %rcx
+    mov     FRAME_PATH(%rcx), %rdx
+    cmpq    $-1, FRAME_STACK(%rcx)      /* the root's */
+    jne     .Lnested_\mode
+.Lparent_open_\mode:
+    mov     DESCRIPTOR_ID(%r11), %eax
+    or      PATH_CONTEXT(%rdx), %rax
+.Lfind_\mode:
+    find_path \mode, %rsi
+.Lfound_\mode:
+    mov     %rdx, %r11
+    cmpb    $PATH_TIMED, PATH_KIND(%r11)
+    jne     .Lother_kind_\mode
+    open_frame \mode, call
+    mov     PATH_BODY(%r11), %rax
+    mov     %rax, BODY(%rsp)
+    mov     PATH_RESUME(%r11), %rax
+    sub     $RESUME, %rax
+    add     $8, %rsp
+    cfi_slot_dropped
+    mov     %rax, -8(%rsp)
+    cfi_site_in_table
+    restore_registers -8
+    notrack jmp *-8(%rsp)
+    cfi_ordinary
+
+    /* Is the innermost call still open, or was it left by longjmp? Its slot tells, but only the
+     * thread's own stack is safe to read: a coroutine's may be gone. */
+.Lnested_\mode:
+    mov     FRAME_STACK(%rcx), %rax
+    cmp     %rsp, %rax
+    jb      .Lslow_\mode
+    je      .Lread_slot_\mode
+    cmp     THREAD_STACK_LOW(%rsi), %rax
+    jb      .Lparent_open_\mode
+    cmp     THREAD_STACK_HIGH(%rsi), %rax
+    jae     .Labove_stack_\mode
+.Lread_slot_\mode:
+    mov     (%rax), %rax
+    cmp     PATH_RESUME(%rdx), %rax
+    je      .Lparent_open_\mode
+    jmp     .Lslow_\mode
+.Labove_stack_\mode:
+    cmp     THREAD_STACK_HIGH(%rsi), %rsp
+    jae     .Lparent_open_\mode
+    jmp     .Lslow_\mode
+
+    find_path_further \mode
+.Lmissing_\mode:                        /* a thread with too many paths has a shared context */
+    mov     THREAD_FOLDED(%rsi), %rdx
+    test    %rdx, %rdx
+    jz      .Lslow_\mode
+    mov     %eax, %ecx
+    or      %rcx, %rdx
+    xchg    %rdx, %rax
+    cmp     %rdx, %rax
+    jne     .Lfind_\mode
+.Lslow_\mode:
+    make_path
+    load_thread %rsi
+    mov     %rax, %rdx
+    test    %rax, %rax
+    jnz     .Lfound_\mode
+    jump_unrecorded
+
+.Lother_kind_\mode:
+    cmpb    $PATH_COUNTED, PATH_KIND(%r11)
+    je      .Lcount_\mode
+    ja      .Ljump_\mode
+    open_frame \mode, tail
+.Ljump_\mode:
+    jump_to_body
+.Ltoo_deep_\mode:
+    mov     PATH_NODE(%r11), %rax
+    orw     $WRAP_NODE_TOO_DEEP, NODE_FLAGS(%rax)
+.Lcount_\mode:
+    mov     PATH_NODE(%r11), %rax
+    incq    NODE_CALLS(%rax)
+    jmp     .Ljump_\mode
+
+    open_frame_further \mode, call
+    open_frame_further \mode, tail
+end arch_enter_\mode
+.endm
+
+.macro leave_ mode
+function arch_leave_\mode, 64
+    cfi_slot_dropped
+    cfi_site_in_table
+    endbr64
+    mov     %r11, SAVED_R11 - 8(%rsp)
+    mov     %rax, SAVED_RAX - 8(%rsp)
+    mov     %rcx, SAVED_RCX - 8(%rsp)
+    mov     %rdx, SAVED_RDX - 8(%rsp)
+    mov     %rsi, SAVED_RSI - 8(%rsp)
+    movzwl  NUMBER - 8(%rsp), %eax
+    lea     return_table(%rip), %rcx
+    push    (%rcx, %rax, 8)
+    cfi_ordinary
+    lea     arch_return_stubs + RESUME(%rip), %r11
+    lea     (%r11, %rax, 8), %r11
+    load_thread %rsi
+    check_thread %rsi, .Lreturn_\mode
+    mov     THREAD_TOP(%rsi), %rcx
+    cmp     %rsp, FRAME_STACK(%rcx)
+    jne     .Lmismatch_\mode
+.Lsame_slot_\mode:
+    mov     FRAME_PATH(%rcx), %rax
+    cmp     %r11, PATH_RESUME(%rax)
+    jne     .Lmismatch_\mode
+    take_time \mode, return
+    mov     FRAME_NODE(%rcx), %rax
+    movq    $0, NODE_OPENED(%rax)
+    .ifnc \mode, light
+    sub     FRAME_START(%rcx), %rdx
+    jb      .Lranked_\mode
+    cmp     NODE_SHORTEST(%rax), %rdx
+    jb      .Lshortest_\mode
+.Lnot_shortest_\mode:
+    cmp     NODE_LONGEST(%rax), %rdx
+    ja      .Llongest_\mode
+.Lranked_\mode:
+    .endif
+    sub     $FRAME_SIZE, %rcx
+    mov     %rcx, THREAD_TOP(%rsi)
+    cmp     %rsp, FRAME_STACK(%rcx)     /* a chain of tail calls ends all at once */
+    je      .Lsame_slot_\mode
+.Lreturn_\mode:
+    restore_registers
+    ret
+
+    take_time_further \mode, return
+    .ifnc \mode, light
+.Lshortest_\mode:
+    mov     %rdx, NODE_SHORTEST(%rax)
+    jmp     .Lnot_shortest_\mode
+.Llongest_\mode:
+    mov     %rdx, NODE_LONGEST(%rax)
+    jmp     .Lranked_\mode
+    .endif
+
+.Lmismatch_\mode:
+    mov     %r11, %rcx
+    mov     %rsp, %rdx
+    lea     calls_find_frame(%rip), %rax
+    call_keeping keep_shielded
+    mov     %rax, %rcx
+    test    %rax, %rax
+    jnz     .Lsame_slot_\mode
+    jmp     .Lreturn_\mode
+end arch_leave_\mode
+.endm
+
+    .text
+.irp mode, light, counter, monotonic
+    enter \mode
+    leave_ \mode
+.endr
+
+/* ---- Counting a call ---- */
+
+function arch_enter_count, 64
+    endbr64
+    mov     %rax, SAVED_RAX(%rsp)
+    mov     %rcx, SAVED_RCX(%rsp)
+    mov     %rdx, SAVED_RDX(%rsp)
+    load_thread %rcx
+    check_thread %rcx, .Lmissing_count
+    mov     DESCRIPTOR_ID(%r11), %eax
+    find_path count, %rcx
+.Lfound_count:
+    mov     %rdx, %r11
+    mov     PATH_NODE(%r11), %rax
+    incq    NODE_CALLS(%rax)
+    jump_to_body 0
+
+    find_path_further count
+.Lmissing_count:
+    make_path
+    mov     %rax, %rdx
+    test    %rax, %rax
+    jnz     .Lfound_count
+    jump_unrecorded 0
+end arch_enter_count
+
+/* ---- The return stubs ---- */
+
+    .section .text.wrapcc.returns, "ax", @progbits
+function arch_return_stubs, WRAP_RETURN_PAGE
+    .cfi_personality 0x1b, unwind_personality
+    cfi_slot_dropped
+    cfi_site_in_table
+    .set place, 0
+    .rept WRAP_RETURN_PAGES * WRAP_RETURN_PAGE / WRAP_RETURN_SIZE
+    .if place % WRAP_RETURN_PAGE == 0
+    .quad   return_table - . + place, 0
+    .else
+    call    *BODY - 8(%rsp)
+    movw    $place / 8, NUMBER - 8(%rsp)
+    .byte   0xe9                        /* jmp, at its full length */
+    .long   .Lleave - . - 4
+    .endif
+    .set place, place + WRAP_RETURN_SIZE
+    .endr
+.Lleave:
+    jmp     *leave_target(%rip)
+end arch_return_stubs
+
+    .section .rodata
+    .balign 8
+hash_factor:
+    .quad   PATH_HASH_FACTOR

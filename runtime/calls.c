@@ -1,0 +1,104 @@
+#include "runtime/calls.h"
+
+#include "runtime/clock.h"
+#include "runtime/common/rules.h"
+#include "runtime/frames.h"
+#include "runtime/message.h"
+#include "runtime/modules.h"
+#include "runtime/paths.h"
+#include "runtime/session.h"
+#include "runtime/system.h"
+#include "runtime/threads.h"
+
+/* The runtime's own flags in a descriptor. */
+enum { FUNCTION_FILTERED_OUT = 1 << 16 };
+
+typedef struct {
+    const char *rules, *names;
+    bool included;
+} FilterQuestion;
+
+static void ask_filter(void *context)
+{
+    FilterQuestion *question = context;
+    question->included = rules_include(question->rules, question->names, true);
+}
+
+static void meet_function(Hub *hub, Thread *thread, WrapDescriptor *descriptor)
+{
+    FilterQuestion question = {hub->rules, follow(&descriptor->names), true};
+    if (hub->rules)
+        system_visit_libc(thread, ask_filter, &question);
+    hub_lock(hub);
+    if (!descriptor->id) {
+        descriptor->flags |= question.included ? 0 : FUNCTION_FILTERED_OUT;
+        __atomic_store_n(&descriptor->id, ++hub->last_id, __ATOMIC_RELEASE);
+    }
+    hub_unlock(hub);
+}
+
+typedef struct {
+    uintptr_t site;
+    Module module;
+    bool found;
+} SiteQuestion;
+
+static void ask_loader(void *context)
+{
+    SiteQuestion *question = context;
+    question->found = modules_find(question->site, &question->module);
+}
+
+/* A tail call finds the stub of the call that it continues in its slot. */
+static bool is_return_stub(const Hub *hub, uintptr_t site)
+{
+    const Copy *copy = hub->copies;
+    while (copy && !range_holds(copy->stubs, site))
+        copy = copy->next;
+    return copy || range_holds(this_copy.stubs, site);
+}
+
+static Path *add_path(Hub *hub, Thread *thread, const WrapDescriptor *descriptor, uintptr_t site)
+{
+    SiteQuestion caller = {site, hub->program, range_holds(module_range(&hub->program), site)};
+    if (!caller.found)
+        system_visit_libc(thread, ask_loader, &caller);
+    hub_lock(hub);
+    Call call = {.descriptor = descriptor, .site = site, .tail = is_return_stub(hub, site)};
+    call.module = caller.found && !call.tail ? &caller.module : NULL;
+    call.ignored = descriptor->flags & FUNCTION_FILTERED_OUT;
+    Path *path = session_open(hub) ? paths_add(hub, thread, &call) : NULL;
+    if (path)
+        clock_update(hub);
+    else
+        message_out_of_memory(hub);
+    hub_unlock(hub);
+    return path;
+}
+
+void *calls_enter(void *descriptor, void *slot)
+{
+    Hub *hub = this_copy.hub;
+    WrapDescriptor *function = descriptor;
+    const uintptr_t site = *(const uintptr_t *)slot;
+    Thread *thread = threads_current(hub);
+    if (!thread || thread->in_libc)
+        return NULL;
+    if (hub->mode != WRAP_MODE_COUNT)
+        frames_drop_stale(thread, (uintptr_t)slot);
+    if (!__atomic_load_n(&function->id, __ATOMIC_ACQUIRE))
+        meet_function(hub, thread, function);
+    Path *path = paths_find(thread, function->id, site);
+    return path ? path : add_path(hub, thread, function, site);
+}
+
+void *calls_find_frame(void *resume, void *slot)
+{
+    Thread *thread = this_thread;
+    for (Frame *frame = thread->top; frame != thread->root; frame--)
+        if (frame->stack == (uintptr_t)slot && frame->path->resume == (uintptr_t)resume) {
+            frames_abandon_above(thread, frame);
+            return frame;
+        }
+    return NULL;
+}

@@ -1,0 +1,20 @@
+/* Time: the processor's counter where the kernel trusts it, else the monotonic clock. */
+#ifndef WRAP_CLOCK_H
+#define WRAP_CLOCK_H
+
+#include "runtime/state.h"
+
+void clock_choose(Hub *hub, bool may_use_counter);
+uint64_t clock_monotonic(void);
+uint64_t clock_unix(void);
+/* The time as the trampoline reads it. */
+uint64_t clock_now(const Hub *hub);
+
+/* Takes the session's first readings. */
+void clock_start(const Hub *hub, Session *session);
+/* Brings the header's end time up to date, and the counter's rate: that is measured against the
+ * monotonic clock over the session so far, so nothing ever waits for it. */
+void clock_update(const Hub *hub);
+uint64_t clock_cost(const Hub *hub);
+
+#endif

@@ -1,0 +1,69 @@
+#include "runtime/common/aliases.h"
+
+Span library_short_name(const char *path)
+{
+    const char *file = string_basename(path), *rest = string_after(file, "lib");
+    Span name = span_of(rest && *rest && *rest != '.' ? rest : file);
+    for (size_t i = 1; i < name.size; i++) {
+        const char *shared = string_after(name.data + i, ".so");
+        if ((shared && (!*shared || *shared == '.')) || span_is(span_of(name.data + i), ".a"))
+            name.size = i;
+    }
+    return name;
+}
+
+static long rank(const char *symbol)
+{
+    long underscores = 0, length = 0;
+    while (symbol[underscores] == '_')
+        underscores++;
+    while (symbol[length] && symbol[length] != '@')
+        length++;
+    return underscores << 32 | length;
+}
+
+int alias_compare(const char *left, const char *right)
+{
+    if (rank(left) != rank(right))
+        return rank(left) < rank(right) ? -1 : 1;
+    while (*left && *left == *right) {
+        left++;
+        right++;
+    }
+    return (unsigned char)*left - (unsigned char)*right;
+}
+
+/* Each list is of names, or of prefixes that end in `*`, separated by spaces. */
+static bool is_listed(const char *list, const char *symbol)
+{
+    while (*list) {
+        const char *letter = symbol;
+        while (*letter && *list == *letter && *list != ' ') {
+            list++;
+            letter++;
+        }
+        if (*list == '*' || (*list == ' ' && !*letter))
+            return true;
+        while (*list++ != ' ')
+            continue;
+    }
+    return false;
+}
+
+Calling alias_calling(const char *symbol)
+{
+    /* These run with live data in the red zone or the flags, or with no thread or stack set up. */
+    static const char special[] =
+        "__x86_indirect_* __x86_return_thunk __llvm_retpoline_* __morestack* __generic_morestack* "
+        "__generic_releasestack __sse_savms64* __sse_resms64* __avx_savms64* __avx_resms64* "
+        "__fentry__ mcount _mcount __tls_get_addr __rust_probestack __chkstk* __intel_cpu_* "
+        "_start _init _fini ";
+    static const char by_return_address[] =
+        "setjmp _setjmp sigsetjmp __sigsetjmp getcontext savectx vfork __vfork dlopen dlmopen "
+        "dlsym dlvsym backtrace unw_backtrace unw_getcontext __unw_getcontext _Ux86_64_getcontext* "
+        "_Unwind_* __cxa_throw __cxa_rethrow __gxx_personality_* __gcc_personality_* "
+        "__cyg_profile_func_* ";
+    if (is_listed(special, symbol))
+        return CALLING_SPECIAL;
+    return is_listed(by_return_address, symbol) ? CALLING_BY_RETURN_ADDRESS : CALLING_ORDINARY;
+}

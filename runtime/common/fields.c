@@ -1,0 +1,49 @@
+#include "runtime/common/fields.h"
+
+const char *fields_next(Span *fields, const char *key)
+{
+    for (size_t end = 0; end < fields->size;) {
+        if (fields->data[end++])
+            continue;
+        const char *rest = string_after(fields->data, key);
+        *fields = (Span){fields->data + end, fields->size - end};
+        end = 0;
+        if (rest && *rest == '=')
+            return rest + 1;
+    }
+    return NULL;
+}
+
+const char *fields_get(Span fields, const char *key)
+{
+    return fields_next(&fields, key);
+}
+
+static size_t round_up(size_t size, size_t alignment)
+{
+    return (size + alignment - 1) & ~(alignment - 1);
+}
+
+const Elf64_Nhdr *note_next(Span *notes, size_t alignment, const char *owner, uint32_t type)
+{
+    const Span wanted = {owner, span_of(owner).size + 1};
+    alignment = alignment == 8 ? 8 : 4;
+    while (notes->size >= sizeof(Elf64_Nhdr)) {
+        const Elf64_Nhdr *note = (const void *)notes->data;
+        const size_t size = round_up(sizeof *note + note->n_namesz, alignment) + note->n_descsz;
+        if (size > notes->size)
+            break;
+        const size_t padded = round_up(size, alignment);
+        const size_t step = padded < notes->size ? padded : notes->size;
+        *notes = (Span){notes->data + step, notes->size - step};
+        if (note->n_type == type &&
+            span_equal((Span){(const char *)(note + 1), note->n_namesz}, wanted))
+            return note;
+    }
+    return NULL;
+}
+
+Span note_contents(const Elf64_Nhdr *note)
+{
+    return (Span){(const char *)(note + 1) + round_up(note->n_namesz, 4), note->n_descsz};
+}

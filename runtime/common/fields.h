@@ -1,0 +1,21 @@
+/* Fields are `key=value` strings, each ended by a NUL. They fill wrapcc's ELF notes and the
+ * process and library records of a profile. A key may repeat; readers skip unknown ones. */
+#ifndef WRAP_COMMON_FIELDS_H
+#define WRAP_COMMON_FIELDS_H
+
+#include "runtime/common/text.h"
+
+#include <elf.h>
+
+/* Returns the next value of `key` and moves `fields` past it, or NULL. A last field that lacks its
+ * NUL is ignored, so the bytes need not be trusted. */
+const char *fields_next(Span *fields, const char *key);
+/* Returns the first value of `key`, or NULL. */
+const char *fields_get(Span fields, const char *key);
+
+/* Returns the next whole note of this owner and type and moves `notes` past it, or NULL. */
+const Elf64_Nhdr *note_next(Span *notes, size_t alignment, const char *owner, uint32_t type);
+/* The contents of a note whose owner's name ends on the note's alignment. */
+Span note_contents(const Elf64_Nhdr *note);
+
+#endif

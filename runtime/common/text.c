@@ -1,0 +1,90 @@
+#include "runtime/common/text.h"
+
+Span span_of(const char *string)
+{
+    size_t size = 0;
+    while (string[size])
+        size++;
+    return (Span){string, size};
+}
+
+bool span_equal(Span left, Span right)
+{
+    if (left.size != right.size)
+        return false;
+    for (size_t i = 0; i < left.size; i++)
+        if (left.data[i] != right.data[i])
+            return false;
+    return true;
+}
+
+bool span_is(Span span, const char *string)
+{
+    return span_equal(span, span_of(string));
+}
+
+const char *string_after(const char *string, const char *prefix)
+{
+    for (; *prefix; prefix++, string++)
+        if (*string != *prefix)
+            return NULL;
+    return string;
+}
+
+const char *string_after_first(const char *string, const char *needle)
+{
+    for (; *string; string++) {
+        const char *rest = string_after(string, needle);
+        if (rest)
+            return rest;
+    }
+    return NULL;
+}
+
+const char *string_basename(const char *path)
+{
+    const char *base = path;
+    for (; *path; path++)
+        if (*path == '/')
+            base = path + 1;
+    return base;
+}
+
+Text text_in(char *buffer, size_t capacity)
+{
+    buffer[0] = '\0';
+    return (Text){.data = buffer, .capacity = capacity};
+}
+
+void text_add_span(Text *text, Span span)
+{
+    const size_t room = text->capacity - 1 - text->size;
+    if (span.size > room) {
+        span.size = room;
+        text->overflowed = true;
+    }
+    for (size_t i = 0; i < span.size; i++)
+        text->data[text->size++] = span.data[i];
+    text->data[text->size] = '\0';
+}
+
+void text_add(Text *text, const char *string)
+{
+    text_add_span(text, span_of(string));
+}
+
+void text_add_whole(Text *text, const char *string)
+{
+    text_add_span(text, (Span){string, span_of(string).size + 1});
+}
+
+void text_add_number(Text *text, uint64_t number, unsigned base, unsigned least_digits)
+{
+    char digits[64];
+    size_t first = sizeof digits;
+    do {
+        digits[--first] = "0123456789abcdefghijklmnopqrstuvwxyz"[number % base];
+        number /= base;
+    } while (number || sizeof digits - first < least_digits);
+    text_add_span(text, (Span){digits + first, sizeof digits - first});
+}

@@ -1,0 +1,207 @@
+/* The binary contracts of wrapcc: the profile file, what a rewritten archive hands to the runtime,
+ * and the offsets that the assembly uses. docs/format.md describes the first two for readers. */
+#ifndef WRAP_LAYOUT_H
+#define WRAP_LAYOUT_H
+
+#define WRAP_VERSION "0.1.0"
+
+/* ---- Limits ---- */
+
+#define WRAP_MAX_DEPTH 65536   /* timed calls open at once in a thread */
+#define WRAP_MAX_PATHS 262144  /* call paths of a thread */
+#define WRAP_MAX_THREADS 1024  /* threads that are sure of a tree of their own */
+#define WRAP_RETURN_PAGES 128  /* pages of return stubs: one stub for each timed call site */
+#define WRAP_RETURN_SIZE 16    /* bytes in a stub; the first of a page is its header */
+#define WRAP_RETURN_PAGE 4096
+
+/* ---- Notes: how the runtime and `wrapgen check` find what was linked ---- */
+
+#define WRAP_NOTE_OWNER "wrapcc"
+#define WRAP_NOTE_SETTINGS 0x5701 /* fields (common/fields.h) of a library or of a link */
+#define WRAP_NOTE_COPY 0x5801     /* leads to a Copy; count up when a struct in state.h changes */
+
+/* A trampoline reaches the runtime through these symbols. Their number counts up when the
+ * descriptor or the hand-over changes, so that each archive pulls in a runtime that fits it. */
+#define WRAP_ACTIVE wrapcc1_active
+#define WRAP_ENTRY wrapcc1_entry
+#define WRAP_START wrapcc1_start
+
+/* ---- Offsets for the assembly; state.h checks each against its struct ---- */
+
+#define DESCRIPTOR_ID 0
+#define DESCRIPTOR_BODY 8
+#define NODE_FLAGS 6
+#define NODE_CALLS 24
+#define NODE_SELF 32
+#define NODE_SHORTEST 40
+#define NODE_LONGEST 48
+#define NODE_OPENED 56
+#define PULSE_ALIVE 0
+#define PULSE_TICK 8
+#define THREAD_PULSE 0
+#define THREAD_TOP 8
+#define THREAD_TABLE 16
+#define THREAD_LAST 24
+#define THREAD_LIMIT 32
+#define THREAD_STACK_LOW 40
+#define THREAD_STACK_HIGH 48
+#define THREAD_FOLDED 56
+#define TABLE_MASK 0
+#define TABLE_BUCKETS 8
+#define FRAME_STACK 0
+#define FRAME_PATH 8
+#define FRAME_NODE 16
+#define FRAME_START 24
+#define FRAME_SIZE 32
+#define PATH_KEY 0
+#define PATH_SITE 8
+#define PATH_NEXT 16
+#define PATH_NODE 24
+#define PATH_BODY 32
+#define PATH_RESUME 40
+#define PATH_CONTEXT 48
+#define PATH_KIND 56
+#define PATH_HASH_FACTOR 0x9e3779b97f4a7c15
+#define PATH_HASH_SHIFT 40
+
+/* What the trampoline does with a call. */
+#define PATH_TIMED 0
+#define PATH_TAIL 1 /* timed, and returns through the stub of the call that it continues */
+#define PATH_COUNTED 2
+#define PATH_IGNORED 3
+
+/* ---- Flags of a node ---- */
+
+#define WRAP_NODE_RECURSIVE 0x01 /* the function was open already; its callees are its siblings */
+#define WRAP_NODE_TAIL 0x02      /* reached by a tail call, so it has no call site */
+#define WRAP_NODE_FOLDED 0x04    /* past WRAP_MAX_PATHS: stands for any path to its site */
+#define WRAP_NODE_TOO_DEEP 0x08  /* some calls, past WRAP_MAX_DEPTH, were only counted */
+#define WRAP_NODE_NO_STUB 0x10   /* only counted: the return stubs ran out */
+#define WRAP_NODE_UNTIMED 0x20   /* only counted: the function depends on its return address */
+#define WRAP_NODE_ABANDONED 0x40 /* some calls were left by longjmp or a switch of stacks */
+
+#ifndef __ASSEMBLER__
+
+#include <stdint.h>
+
+#define WRAP_QUOTE(word) #word
+#define WRAP_NAME_OF(symbol) WRAP_QUOTE(symbol)
+
+/* ---- A wrapped function, in the data of the member that defines it ---- */
+
+enum { WRAP_FUNCTION_COUNT_ONLY = 1 };
+
+/* Each offset counts from the field that holds it, so a descriptor needs no load-time relocation.
+ * `names` holds a symbol and a display name for each alias, the row's first, and then "". */
+typedef struct {
+    uint32_t id; /* 0 until the runtime meets the function */
+    uint32_t flags;
+    int32_t body;
+    int32_t names;
+    int32_t library; /* the Elf64_Nhdr of a WRAP_NOTE_SETTINGS note */
+} WrapDescriptor;
+
+/* ---- The profile file: a header, then records ---- */
+
+#define WRAP_FILE_MAGIC "WRAPPROF"
+#define WRAP_FILE_SUFFIX ".wrap"
+#define WRAP_FILE_VERSION 1
+#define WRAP_MAX_FILE_SIZE 0xc0000000U
+
+typedef enum { WRAP_MODE_OFF, WRAP_MODE_COUNT, WRAP_MODE_LIGHT, WRAP_MODE_PROFILE } WrapMode;
+#define WRAP_MODE_NAMES "off", "count", "light", "profile"
+
+typedef enum { WRAP_CLOCK_MONOTONIC, WRAP_CLOCK_COUNTER } WrapClock;
+
+enum {
+    WRAP_FILE_FINISHED = 1, /* the exit handlers ran */
+    WRAP_FILE_STUNTED = 2,  /* the file could not grow, so later call paths are missing */
+};
+
+enum { WRAP_CLOCK_COST_READS = 64 };
+
+typedef enum {
+    WRAP_RECORD_PADDING = 1,
+    WRAP_RECORD_PROCESS,  /* fields */
+    WRAP_RECORD_LIBRARY,  /* fields */
+    WRAP_RECORD_FUNCTION, /* WrapFunction, then the symbol */
+    WRAP_RECORD_MODULE,   /* WrapModule, then the path and the build ID in hex */
+    WRAP_RECORD_THREAD,
+    WRAP_RECORD_NODE,
+} WrapRecordType;
+
+/* A record's offset in the file, or 0 for none. It always leads backwards. */
+typedef uint32_t WrapReference;
+
+/* Each list makes both a struct and the description that every file carries of itself. */
+#define WRAP_HEADER_FIELDS(FIELD)                                                                  \
+    FIELD(32, version)                                                                             \
+    FIELD(32, first_record)                                                                        \
+    FIELD(32, used) /* whole records end here */                                                   \
+    FIELD(32, flags)                                                                               \
+    FIELD(32, mode)                                                                                \
+    FIELD(32, clock)                                                                               \
+    FIELD(64, ticks_per_second)                                                                    \
+    FIELD(64, start)                                                                               \
+    FIELD(64, end)                                                                                 \
+    FIELD(64, start_unix_ns)                                                                       \
+    FIELD(64, launch)                                                                              \
+    FIELD(64, pid)                                                                                 \
+    FIELD(64, clock_cost)      /* ticks that WRAP_CLOCK_COST_READS reads took */                   \
+    FIELD(64, step_sum_us)     /* light: the steps of the coarse tick, */                          \
+    FIELD(64, step_squares_us) /* and their squares */
+
+#define WRAP_RECORD_FIELDS(FIELD) FIELD(32, size) FIELD(16, type) FIELD(16, flags)
+#define WRAP_FUNCTION_FIELDS(FIELD) FIELD(32, library) FIELD(32, reserved)
+#define WRAP_MODULE_FIELDS(FIELD) FIELD(64, file_size) FIELD(64, modified_unix_ns)
+
+#define WRAP_THREAD_FIELDS(FIELD)                                                                  \
+    FIELD(32, tid)                                                                                 \
+    FIELD(32, threads) /* more than 1 where later threads carried on in this tree */               \
+    FIELD(64, start)   /* plus the self times of all its nodes: the time of its last event */      \
+    FIELD(64, end)     /* set at exit if the time since that event belongs to the thread */
+
+#define WRAP_NODE_FIELDS(FIELD)                                                                    \
+    FIELD(32, parent) /* a node, or for the root its thread */                                     \
+    FIELD(32, function)                                                                            \
+    FIELD(32, module)                                                                              \
+    FIELD(32, site) /* the return address, as the module's own file numbers it */                  \
+    FIELD(64, calls)                                                                               \
+    FIELD(64, self)                                                                                \
+    FIELD(64, shortest)                                                                            \
+    FIELD(64, longest)                                                                             \
+    FIELD(64, opened) /* when the call that is open now began, or 0 */
+
+#define WRAP_MEMBER(bits, name) uint##bits##_t name;
+
+typedef struct {
+    char magic[8];
+    WRAP_HEADER_FIELDS(WRAP_MEMBER)
+} WrapHeader;
+
+typedef struct {
+    WRAP_RECORD_FIELDS(WRAP_MEMBER)
+} WrapRecord;
+
+typedef struct {
+    WrapRecord record;
+    WRAP_FUNCTION_FIELDS(WRAP_MEMBER)
+} WrapFunction;
+
+typedef struct {
+    WrapRecord record;
+    WRAP_MODULE_FIELDS(WRAP_MEMBER)
+} WrapModule;
+
+typedef struct {
+    WrapRecord record;
+    WRAP_THREAD_FIELDS(WRAP_MEMBER)
+} WrapThread;
+
+typedef struct {
+    WrapRecord record;
+    WRAP_NODE_FIELDS(WRAP_MEMBER)
+} WrapNode;
+
+#endif
+#endif

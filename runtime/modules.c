@@ -1,0 +1,73 @@
+#include "runtime/modules.h"
+
+#include "runtime/common/fields.h"
+
+#include <link.h>
+
+typedef struct {
+    ModuleVisitor *visit;
+    void *context;
+} Walk;
+
+static int step(struct dl_phdr_info *info, size_t size, void *context)
+{
+    (void)size;
+    const Walk *walk = context;
+    const Module module = {info->dlpi_addr, info->dlpi_name, info->dlpi_phdr, info->dlpi_phnum};
+    return walk->visit(&module, walk->context);
+}
+
+void modules_each(ModuleVisitor *visit, void *context)
+{
+    Walk walk = {visit, context};
+    dl_iterate_phdr(step, &walk);
+}
+
+typedef struct {
+    uintptr_t address;
+    Module *module;
+    bool found;
+} Search;
+
+static bool check_module(const Module *module, void *context)
+{
+    Search *search = context;
+    search->found = range_holds(module_range(module), search->address);
+    if (search->found)
+        *search->module = *module;
+    return search->found;
+}
+
+bool modules_find(uintptr_t address, Module *module)
+{
+    Search search = {address, module, false};
+    modules_each(check_module, &search);
+    return search.found;
+}
+
+Range module_range(const Module *module)
+{
+    Range range = {UINTPTR_MAX, 0};
+    for (size_t i = 0; i < module->segment_count; i++) {
+        const Elf64_Phdr *segment = &module->segments[i];
+        const uintptr_t start = module->bias + segment->p_vaddr;
+        if (segment->p_type == PT_LOAD && start < range.low)
+            range.low = start;
+        if (segment->p_type == PT_LOAD && start + segment->p_memsz > range.high)
+            range.high = start + segment->p_memsz;
+    }
+    return range;
+}
+
+void module_each_note(const Module *module, const char *owner, uint32_t type, NoteVisitor *visit,
+                      void *context)
+{
+    for (size_t i = 0; i < module->segment_count; i++) {
+        const Elf64_Phdr *segment = &module->segments[i];
+        if (segment->p_type != PT_NOTE)
+            continue;
+        Span notes = {(const char *)(module->bias + segment->p_vaddr), segment->p_memsz};
+        for (const Elf64_Nhdr *note; (note = note_next(&notes, segment->p_align, owner, type));)
+            visit(note, context);
+    }
+}

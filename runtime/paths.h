@@ -1,0 +1,24 @@
+/* A thread's call tree, kept as a hash table that the trampoline searches. Callers are the thread
+ * itself, shielded. */
+#ifndef WRAP_PATHS_H
+#define WRAP_PATHS_H
+
+#include "runtime/state.h"
+
+/* What is known of a call before its path is made. */
+typedef struct {
+    const WrapDescriptor *descriptor; /* has its id */
+    uintptr_t site;
+    const Module *module; /* holds the site; NULL if none does */
+    bool tail;
+    bool ignored;
+} Call;
+
+/* The path of a call from the innermost open one, or NULL. */
+Path *paths_find(const Thread *thread, uint32_t id, uintptr_t site);
+
+/* These return NULL if memory has run out. The caller holds the lock. */
+Path *paths_start(const Hub *hub, Thread *thread, WrapReference thread_record);
+Path *paths_add(const Hub *hub, Thread *thread, const Call *call);
+
+#endif

@@ -1,0 +1,14 @@
+/* wrapcc links this into programs. It starts the runtime before any shared library's constructor,
+ * since those can call the program's wrapped functions. */
+#include "runtime/start.h"
+
+/* Absent if the program uses nothing of the wrapped libraries. */
+extern StartFunction WRAP_START __attribute__((weak, visibility("hidden")));
+
+static void start_early(int argument_count, char **arguments, char **variables)
+{
+    if (WRAP_START)
+        WRAP_START(argument_count, arguments, variables);
+}
+
+__attribute__((used, section(".preinit_array"))) static StartFunction *hook = start_early;

@@ -1,0 +1,160 @@
+#include "runtime/records.h"
+
+#include "runtime/clock.h"
+#include "runtime/common/fields.h"
+#include "runtime/store.h"
+#include "runtime/system.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+
+#define DESCRIBE(bits, name) " " #name ":u" #bits
+static const char layout[] =
+    "layout=header magic:8" WRAP_HEADER_FIELDS(DESCRIBE) "\0" //
+    "layout=record" WRAP_RECORD_FIELDS(DESCRIBE) "\0"
+    "layout=1 padding\0"
+    "layout=2 process fields\0"
+    "layout=3 library fields\0"
+    "layout=4 function" WRAP_FUNCTION_FIELDS(DESCRIBE) " symbol:string\0" //
+    "layout=5 module" WRAP_MODULE_FIELDS(DESCRIBE) " path:string build_id:string\0" //
+    "layout=6 thread" WRAP_THREAD_FIELDS(DESCRIBE) "\0" //
+    "layout=7 node" WRAP_NODE_FIELDS(DESCRIBE) "\0"
+    "release=" WRAP_VERSION;
+
+/* Writes a record made of two parts, and returns it. */
+static const WrapRecord *write_record(const Hub *hub, WrapRecordType type, Span first, Span second,
+                                      WrapReference *reference)
+{
+    const size_t room = first.size + second.size + 1;
+    WrapRecord *record = store_add(hub, type, sizeof *record + room, sizeof *record, reference);
+    if (!record)
+        return NULL;
+    Text text = text_in((char *)(record + 1), room);
+    text_add_span(&text, first);
+    text_add_span(&text, second);
+    store_commit(&hub->session->store);
+    return record;
+}
+
+/* Compares contents, not addresses: after dlclose an address may come to mean something else. */
+static WrapReference write_once(const Hub *hub, Known **list, WrapRecordType type, Span contents)
+{
+    for (const Known *known = *list; known; known = known->next)
+        if (known->size == contents.size &&
+            span_equal((Span){(const char *)(known->record + 1), known->size}, contents))
+            return known->reference;
+    Known *known = arena_take(&hub->session->arena, sizeof *known);
+    if (!known)
+        return 0;
+    known->record = write_record(hub, type, contents, span_of(""), &known->reference);
+    if (!known->record)
+        return 0;
+    known->size = contents.size;
+    known->next = *list;
+    *list = known;
+    return known->reference;
+}
+
+bool records_open(const Hub *hub)
+{
+    Session *session = hub->session;
+    if (!store_create(hub, &session->store))
+        return false;
+    WrapHeader *header = session->store.header;
+    header->mode = hub->mode;
+    header->clock = hub->clock;
+    header->start = session->start;
+    header->start_unix_ns = session->start_unix_ns;
+    header->launch = hub->launch;
+    header->pid = (uint64_t)session->pid;
+    header->clock_cost = clock_cost(hub);
+    clock_update(hub);
+    WrapReference reference;
+    write_record(hub, WRAP_RECORD_PROCESS, (Span){layout, sizeof layout},
+                 (Span){hub->fields, hub->fields_size}, &reference);
+    store_publish(hub, &session->store);
+    return true;
+}
+
+static bool make_room_for(Session *session, uint32_t id)
+{
+    if (id < session->function_capacity)
+        return true;
+    const uint32_t capacity = 2 * id + 256;
+    WrapReference *functions = arena_take(&session->arena, capacity * sizeof *functions);
+    if (!functions)
+        return false;
+    for (uint32_t i = 0; i < session->function_capacity; i++)
+        functions[i] = session->functions[i];
+    session->functions = functions;
+    session->function_capacity = capacity;
+    return true;
+}
+
+WrapReference records_function(const Hub *hub, const WrapDescriptor *descriptor)
+{
+    Session *session = hub->session;
+    if (!make_room_for(session, descriptor->id))
+        return 0;
+    WrapReference *reference = &session->functions[descriptor->id];
+    if (*reference)
+        return *reference;
+    const WrapFunction function = {
+        .library = write_once(hub, &session->libraries, WRAP_RECORD_LIBRARY,
+                              note_contents(follow(&descriptor->library)))};
+    const Span members = {(const char *)&function.library, sizeof function - sizeof(WrapRecord)};
+    if (function.library)
+        write_record(hub, WRAP_RECORD_FUNCTION, members, span_of(follow(&descriptor->names)),
+                     reference);
+    return *reference;
+}
+
+static void add_build_id(const Elf64_Nhdr *note, void *text)
+{
+    const Span id = note_contents(note);
+    for (size_t i = 0; i < id.size && i < 64; i++)
+        text_add_number(text, (unsigned char)id.data[i], 16, 2);
+}
+
+static void add_path(Text *text, const char *name)
+{
+    char *end = text->data + text->size;
+    long size = 0;
+    if (!*name)
+        size = SYSTEM_CALL(SYS_readlinkat, AT_FDCWD, "/proc/self/exe", end, PATH_MAX);
+    else if (*name != '/' && (size = SYSTEM_CALL(SYS_getcwd, end, PATH_MAX)) > 0)
+        end[size - 1] = '/';
+    text->size += size > 0 ? (size_t)size : 0;
+    text_add_whole(text, name);
+}
+
+/* A reader trusts the module's file only if its build ID, or else its size and time, still fit. */
+WrapReference records_module(const Hub *hub, const Module *module)
+{
+    static struct {
+        WrapModule fixed;
+        char strings[2 * PATH_MAX + 256];
+    } draft;
+    Session *session = hub->session;
+    if (!*module->name && session->program)
+        return session->program;
+
+    Text strings = text_in(draft.strings, sizeof draft.strings);
+    add_path(&strings, module->name);
+    const size_t path_size = strings.size;
+    module_each_note(module, "GNU", NT_GNU_BUILD_ID, add_build_id, &strings);
+    struct stat status = {0};
+    if (strings.size == path_size)
+        SYSTEM_CALL(SYS_newfstatat, AT_FDCWD, *module->name ? module->name : "/proc/self/exe",
+                    &status, 0);
+    draft.fixed.file_size = (uint64_t)status.st_size;
+    draft.fixed.modified_unix_ns =
+        (uint64_t)status.st_mtim.tv_sec * 1000000000U + (uint64_t)status.st_mtim.tv_nsec;
+
+    const Span contents = {(const char *)&draft + sizeof(WrapRecord),
+                           sizeof draft.fixed - sizeof(WrapRecord) + strings.size};
+    const WrapReference reference = write_once(hub, &session->modules, WRAP_RECORD_MODULE, contents);
+    if (!*module->name)
+        session->program = reference;
+    return reference;
+}

@@ -1,0 +1,14 @@
+/* What the profile says in words: the process, its libraries, functions and modules. Each is
+ * written once, when first needed. Callers hold the lock; a result of 0 means no memory. */
+#ifndef WRAP_RECORDS_H
+#define WRAP_RECORDS_H
+
+#include "runtime/modules.h"
+
+/* Starts the session's file. */
+bool records_open(const Hub *hub);
+/* The descriptor has its id. */
+WrapReference records_function(const Hub *hub, const WrapDescriptor *descriptor);
+WrapReference records_module(const Hub *hub, const Module *module);
+
+#endif

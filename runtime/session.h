@@ -1,0 +1,14 @@
+/* The recording of one process. Callers are shielded and hold the lock. */
+#ifndef WRAP_SESSION_H
+#define WRAP_SESSION_H
+
+#include "runtime/state.h"
+
+/* Gives the hub a new session, with no file yet. Returns false if memory has run out. */
+bool session_start(Hub *hub);
+/* Makes sure that the session is this process's own, and has its file and its clock. */
+bool session_open(Hub *hub);
+/* Marks the file as finished. Calls that come later still are recorded. */
+void session_finish(const Hub *hub);
+
+#endif

@@ -1,0 +1,151 @@
+#include "runtime/settings.h"
+
+#include "runtime/clock.h"
+#include "runtime/common/rules.h"
+#include "runtime/message.h"
+#include "runtime/system.h"
+
+#include <errno.h>
+#include <sys/utsname.h>
+
+const char *settings_variable(const Invocation *invocation, const char *name)
+{
+    for (char *const *entry = invocation->variables; entry && *entry; entry++) {
+        const char *rest = string_after(*entry, name);
+        if (rest && *rest == '=')
+            return rest[1] ? rest + 1 : NULL;
+    }
+    return NULL;
+}
+
+bool settings_parse_mode(const char *word, WrapMode *mode)
+{
+    static const char names[][8] = {WRAP_MODE_NAMES};
+    for (size_t i = 0; i < sizeof names / sizeof *names; i++)
+        if (span_is(span_of(word), names[i])) {
+            *mode = (WrapMode)i;
+            return true;
+        }
+    return false;
+}
+
+static const char *batch_job(const Invocation *invocation)
+{
+    static const char names[][16] = {"FLUX_JOB_ID", "SLURM_JOB_ID", "PBS_JOBID", "LSB_JOBID"};
+    const char *job = NULL;
+    for (size_t i = 0; !job && i < sizeof names / sizeof *names; i++)
+        job = settings_variable(invocation, names[i]);
+    return job;
+}
+
+static void add_name_part(Text *path, const char *part)
+{
+    enum { LONGEST = 80 };
+    for (size_t i = 0; part[i] && (i < LONGEST || (part[i] & 0xc0) == 0x80); i++) {
+        const bool plain = (unsigned char)part[i] >= ' ' && part[i] != '/';
+        text_add_span(path, (Span){plain ? &part[i] : "_", 1});
+    }
+    text_add(path, "-");
+}
+
+/* The folder is fixed now, as the program may change its own before its first call. */
+static void name_folder(Hub *hub, const Invocation *invocation, const char *start)
+{
+    const char *chosen = settings_variable(invocation, "WRAP_OUT");
+    Text path = text_in(hub->folder, sizeof hub->folder);
+    if (*start && !(chosen && *chosen == '/')) {
+        text_add(&path, start);
+        text_add(&path, "/");
+    }
+    hub->folder_name = path.size;
+    if (chosen) {
+        text_add(&path, chosen);
+        while (path.size > 1 && path.data[path.size - 1] == '/') /* it would follow a link */
+            path.data[--path.size] = '\0';
+        return;
+    }
+    text_add(&path, "wrap-");
+    if (invocation->argument_count > 0 && invocation->arguments[0])
+        add_name_part(&path, string_basename(invocation->arguments[0]));
+    if (batch_job(invocation))
+        add_name_part(&path, batch_job(invocation));
+    text_add_number(&path, hub->launch >> 23, 36, 8);
+}
+
+static void complain_of_filter(const Hub *hub, const char *path, const RulesError *error)
+{
+    char buffer[128];
+    Text place = text_in(buffer, sizeof buffer);
+    if (error->word.size) {
+        text_add(&place, "line ");
+        text_add_number(&place, error->line, 10, 1);
+        text_add(&place, ": '");
+        text_add_span(&place, (Span){error->word.data, error->word.size < 80 ? error->word.size : 80});
+        text_add(&place, "' ");
+    }
+    MESSAGE(hub, "WRAP_FILTER=", path, ": ", buffer, error->why, "; every function is measured");
+}
+
+static bool read_filter(Hub *hub, const char *path)
+{
+    const size_t room = RULES_MAX_FILE_SIZE + 1;
+    char *file = system_map(room);
+    long size = file ? system_read_file(path, file, room) : -ENOMEM;
+    if (size > RULES_MAX_FILE_SIZE)
+        size = -EFBIG;
+    char *compiled = size < 0 ? NULL : system_map(rules_capacity((size_t)size));
+    RulesError error = {.why = message_for_error(size < 0 ? size : -ENOMEM)};
+    if (compiled) {
+        Text rules = text_in(compiled, rules_capacity((size_t)size));
+        if (rules_compile((Span){file, (size_t)size}, &rules, &error))
+            hub->rules = compiled;
+    }
+    if (!hub->rules)
+        complain_of_filter(hub, path, &error);
+    if (file)
+        SYSTEM_CALL(SYS_munmap, file, room);
+    return hub->rules;
+}
+
+static bool may_use_counter(const Hub *hub, const Invocation *invocation)
+{
+    const char *clock = settings_variable(invocation, "WRAP_CLOCK");
+    if (!clock || span_is(span_of(clock), "auto"))
+        return true;
+    if (span_is(span_of(clock), "monotonic"))
+        return false;
+    MESSAGE(hub, "WRAP_CLOCK=", clock, ": no such clock; use auto or monotonic");
+    return true;
+}
+
+static void add_field(Text *fields, const char *key, const char *value)
+{
+    if (!value)
+        return;
+    text_add(fields, key);
+    text_add_whole(fields, value);
+}
+
+void settings_read(Hub *hub, const Invocation *invocation)
+{
+    static char start[PATH_MAX];
+    static struct utsname names;
+    if (SYSTEM_CALL(SYS_getcwd, start, sizeof start) < 0 || start[0] != '/')
+        start[0] = '\0';
+    SYSTEM_CALL(SYS_uname, &names);
+
+    clock_choose(hub, may_use_counter(hub, invocation));
+    hub->launch = (clock_unix() ^ (uint64_t)hub->first_pid << 40) * PATH_HASH_FACTOR;
+    name_folder(hub, invocation, start);
+
+    Text fields = text_in(hub->fields, sizeof hub->fields);
+    add_field(&fields, "host=", names.nodename);
+    add_field(&fields, "folder=", start);
+    add_field(&fields, "job=", batch_job(invocation));
+    const char *filter = settings_variable(invocation, "WRAP_FILTER");
+    if (filter && read_filter(hub, filter))
+        add_field(&fields, "filter=", filter);
+    for (int i = 0; i < invocation->argument_count; i++)
+        add_field(&fields, "argument=", invocation->arguments[i]);
+    hub->fields_size = fields.size;
+}

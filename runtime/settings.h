@@ -1,0 +1,21 @@
+/* What the environment asks of the runtime. Callers are shielded. */
+#ifndef WRAP_SETTINGS_H
+#define WRAP_SETTINGS_H
+
+#include "runtime/state.h"
+
+/* As glibc hands them to a constructor. */
+typedef struct {
+    int argument_count;
+    char *const *arguments;
+    char *const *variables;
+} Invocation;
+
+/* The variable's value, or NULL if it is unset or empty. */
+const char *settings_variable(const Invocation *invocation, const char *name);
+/* Returns false, leaving `mode` alone, for a word that is no mode. */
+bool settings_parse_mode(const char *word, WrapMode *mode);
+/* Sets up a new hub, whose mode is set: its clock, folder, filter and process record. */
+void settings_read(Hub *hub, const Invocation *invocation);
+
+#endif

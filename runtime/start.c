@@ -1,0 +1,224 @@
+/* A copy's start and end. Until it has started, its functions run as if they were not wrapped,
+ * which is the only safe thing before relocation and libc's own set-up are done.
+ *
+ * Constructors and destructors run one at a time, so finding the hub needs no lock. */
+#include "runtime/start.h"
+
+#include "runtime/common/fields.h"
+#include "runtime/message.h"
+#include "runtime/modules.h"
+#include "runtime/orphan.h"
+#include "runtime/returns.h"
+#include "runtime/session.h"
+#include "runtime/settings.h"
+#include "runtime/system.h"
+#include "runtime/ticker.h"
+
+#include <errno.h>
+#include <sys/auxv.h>
+
+/* Read by each function's entry: all ones or zero, and where to go on. They are exported as weak
+ * aliases, so that a module can hold the runtime twice. */
+static uint32_t active;
+static const void *entry;
+extern uint32_t WRAP_ACTIVE __attribute__((weak, alias("active")));
+extern const void *WRAP_ENTRY __attribute__((weak, alias("entry")));
+
+extern const void *leave_target;
+const void *leave_target;
+
+extern const Elf64_Nhdr copy_note;
+
+static void join(Hub *hub)
+{
+    this_copy.hub = hub;
+    hub_lock(hub);
+    this_copy.next = hub->copies;
+    hub->copies = &this_copy;
+    hub->permanent |= range_holds(module_range(&hub->program), (uintptr_t)&copy_note);
+    if (hub->session->pulse->alive && hub->session->store.header)
+        hub->session->store.header->flags &= ~(uint32_t)WRAP_FILE_FINISHED;
+    hub_unlock(hub);
+
+    if (hub->mode == WRAP_MODE_COUNT) {
+        entry = arch_enter_count;
+    } else if (hub->mode == WRAP_MODE_LIGHT) {
+        entry = arch_enter_light;
+        leave_target = arch_leave_light;
+    } else if (hub->clock == WRAP_CLOCK_COUNTER) {
+        entry = arch_enter_counter;
+        leave_target = arch_leave_counter;
+    } else {
+        entry = arch_enter_monotonic;
+        leave_target = arch_leave_monotonic;
+    }
+    __atomic_store_n(&active, UINT32_MAX, __ATOMIC_RELEASE);
+}
+
+Copy this_copy = {
+    .self = &this_copy,
+    .join = join,
+    .start_ticker = ticker_start,
+    .stubs = {(uintptr_t)arch_return_stubs, (uintptr_t)arch_return_stubs + RETURNS_SIZE},
+};
+
+/* What the notes of all loaded modules say. */
+typedef struct {
+    Module program;
+    Hub *hub;
+    bool started; /* another copy has been here before */
+    bool linked_by_wrapcc;
+    const char *default_mode;
+} Survey;
+
+static Copy *copy_of(const Elf64_Nhdr *note)
+{
+    Copy *copy = (Copy *)(uintptr_t)follow((const void *)note_contents(note).data);
+    return copy->self == copy ? copy : NULL;
+}
+
+static void survey_copy(const Elf64_Nhdr *note, void *context)
+{
+    Survey *survey = context;
+    const Copy *copy = copy_of(note);
+    if (copy && copy->hub)
+        survey->hub = copy->hub;
+    survey->started |= copy && copy->started;
+}
+
+static void survey_settings(const Elf64_Nhdr *note, void *context)
+{
+    Survey *survey = context;
+    survey->linked_by_wrapcc |= fields_get(note_contents(note), "linked") != NULL;
+    if (!survey->default_mode)
+        survey->default_mode = fields_get(note_contents(note), "default-mode");
+}
+
+static bool survey_module(const Module *module, void *context)
+{
+    Survey *survey = context;
+    if (!survey->program.segments)
+        survey->program = *module;
+    module_each_note(module, WRAP_NOTE_OWNER, WRAP_NOTE_COPY, survey_copy, survey);
+    module_each_note(module, WRAP_NOTE_OWNER, WRAP_NOTE_SETTINGS, survey_settings, survey);
+    return false;
+}
+
+static WrapMode choose_mode(const Survey *survey, const Invocation *invocation)
+{
+    const char *asked = settings_variable(invocation, "WRAP_MODE");
+    WrapMode mode = WRAP_MODE_OFF;
+    if (asked && settings_parse_mode(asked, &mode))
+        return mode;
+    if (survey->default_mode)
+        settings_parse_mode(survey->default_mode, &mode);
+    if (mode == WRAP_MODE_OFF &&
+        (survey->linked_by_wrapcc || settings_variable(invocation, "WRAP_OUT")))
+        mode = WRAP_MODE_PROFILE;
+    if (asked && !survey->started)
+        MESSAGE(NULL, "WRAP_MODE=", asked, ": no such mode; use profile, light, count or off");
+    return mode;
+}
+
+static Hub *create_hub(const Survey *survey, const Invocation *invocation, WrapMode mode)
+{
+    Hub *hub = system_map(sizeof *hub);
+    if (!hub)
+        return NULL;
+    hub->mode = mode;
+    hub->program = survey->program;
+    hub->first_pid = system_pid();
+    hub->first_stack = (uintptr_t)invocation->arguments;
+    hub->first_thread = system_tid() == hub->first_pid ? arch_thread_pointer() : 0;
+    message_start(hub);
+    settings_read(hub, invocation);
+    return session_start(hub) ? hub : NULL;
+}
+
+static void wake_copy(const Elf64_Nhdr *note, void *hub)
+{
+    const Copy *copy = copy_of(note);
+    if (copy && !copy->hub)
+        copy->join(hub);
+}
+
+static bool wake_module(const Module *module, void *hub)
+{
+    module_each_note(module, WRAP_NOTE_OWNER, WRAP_NOTE_COPY, wake_copy, hub);
+    return false;
+}
+
+/* Wakes the other copies too: this module's constructors may call their functions. */
+static void *start_shielded(void *invocation, void *unused)
+{
+    (void)unused;
+    Survey survey = {0};
+    modules_each(survey_module, &survey);
+    Hub *hub = survey.hub;
+    const WrapMode mode = hub ? hub->mode : choose_mode(&survey, invocation);
+    if (mode == WRAP_MODE_OFF)
+        return NULL;
+    if (!hub && !range_holds(module_range(&survey.program), (uintptr_t)&this_copy))
+        hub = orphan_find();
+    if (!hub)
+        hub = create_hub(&survey, invocation, mode);
+    if (!hub) {
+        MESSAGE(NULL, "cannot record: out of memory; the program runs on");
+        return NULL;
+    }
+    join(hub);
+    modules_each(wake_module, hub);
+    return NULL;
+}
+
+/* A set-uid program records nothing: its variables and its folder are not to be trusted. */
+static void start(int argument_count, char **arguments, char **variables)
+{
+    if (this_copy.hub || this_copy.started)
+        return;
+    const int error = errno;
+    Invocation invocation = {argument_count, arguments, variables};
+    if (!getauxval(AT_SECURE))
+        shield_run(start_shielded, &invocation, NULL);
+    this_copy.started = true;
+    errno = error;
+}
+
+extern StartFunction WRAP_START __attribute__((weak, alias("start")));
+
+static void *finish_shielded(void *context, void *unused)
+{
+    (void)unused;
+    Hub *hub = context;
+    hub_lock(hub);
+    Copy **link = &hub->copies;
+    while (*link && *link != &this_copy)
+        link = &(*link)->next;
+    if (*link)
+        *link = this_copy.next;
+
+    Session *session = hub->session;
+    const bool recording =
+        session->pulse->alive && session->store.header && session->pid == system_pid();
+    if (recording && session->ticker.owner == &this_copy) {
+        ticker_stop(session);
+        if (hub->copies)
+            hub->copies->start_ticker(session);
+    }
+    if (recording && !hub->copies)
+        session_finish(hub);
+    if (!hub->copies && !hub->permanent)
+        orphan_leave(hub);
+    hub_unlock(hub);
+    return NULL;
+}
+
+static void finish(void)
+{
+    if (this_copy.hub)
+        shield_run(finish_shielded, this_copy.hub, NULL);
+}
+
+/* Priority 0: before the module's other constructors, and after its other destructors. */
+__attribute__((used, section(".init_array.00000"))) static StartFunction *start_hook = start;
+__attribute__((used, section(".fini_array.00000"))) static void (*finish_hook)(void) = finish;

@@ -1,0 +1,225 @@
+/* What the runtime keeps in memory.
+ *
+ * Each program or shared object with wrapped code holds a Copy of the runtime. All share one Hub,
+ * and any may be unloaded. The Hub has a Session for the process (a forked child starts its own),
+ * the Session a Thread for each thread, and the Thread a Path for each node of its call tree.
+ * Nothing that steers the program is in the profile file: a Path only points at its counters there.
+ *
+ * Memory is never given back, since an interrupted trampoline may still be using it. */
+#ifndef WRAP_STATE_H
+#define WRAP_STATE_H
+
+#include "runtime/common/text.h"
+#include "runtime/layout.h"
+
+#include "arch.h"
+
+#include <elf.h>
+#include <linux/limits.h>
+#include <stdatomic.h>
+#include <time.h>
+
+typedef struct Copy Copy;
+typedef struct Hub Hub;
+typedef struct Path Path;
+typedef struct Session Session;
+typedef struct Thread Thread;
+
+typedef struct {
+    uintptr_t low, high;
+} Range;
+
+typedef struct {
+    uintptr_t bias;
+    const char *name; /* "" for the program */
+    const Elf64_Phdr *segments;
+    size_t segment_count;
+} Module;
+
+typedef struct {
+    char *next, *end;
+} Arena;
+
+/* A page that fork leaves as zeros in the child. */
+typedef struct {
+    bool alive;
+    _Atomic uint64_t tick; /* light mode's clock */
+} Pulse;
+
+struct Path {
+    uint64_t key; /* the context's number in the high half, the function's id in the low */
+    uintptr_t site;
+    Path *next; /* in its bucket */
+    WrapNode *node;
+    uintptr_t body;
+    uintptr_t resume; /* what the slot holds while the function runs */
+    uint64_t context; /* the high half of its callees' keys */
+    uint8_t kind;
+    WrapReference reference;
+    /* The path that its callees hang from: itself or, for a recursive call, its parent. So no
+     * function is twice on a chain of parents, and recursion cannot blow the tree up. */
+    const Path *owner;
+    const Path *parent;
+};
+
+typedef struct {
+    uint32_t mask;
+    Path *buckets[];
+} PathTable;
+
+typedef struct {
+    uintptr_t stack; /* the address of the slot */
+    const Path *path;
+    WrapNode *node;
+    uint64_t start;
+} Frame;
+
+struct Thread {
+    const Pulse *pulse;
+    Frame *top;
+    PathTable *table;
+    uint64_t last; /* the time of the last event */
+    const Frame *limit;
+    Range stack;     /* the part of its own stack that is known to be readable */
+    uint64_t folded; /* the context of all further paths, once there are too many; else 0 */
+
+    Thread *next;
+    WrapThread *record;
+    Frame *root;
+    Arena arena;
+    ArchVectors *vectors;
+    uintptr_t thread_pointer;
+    int tid; /* 0 if unknown */
+    uint32_t path_count;
+    bool stack_complete;
+    bool in_libc;
+    WrapNode unrecorded; /* takes the counts of ignored calls */
+};
+
+typedef struct {
+    char path[PATH_MAX];
+    uint64_t device, inode;
+    WrapHeader *header;
+    Arena room;    /* the unused end of the last piece mapped */
+    uint32_t size; /* of all pieces */
+    bool published;
+    bool failed;   /* later pieces are plain memory */
+} Store;
+
+typedef struct Known {
+    struct Known *next;
+    const WrapRecord *record;
+    size_t size;
+    WrapReference reference;
+} Known;
+
+typedef struct {
+    const Copy *owner; /* whose code the thread runs; NULL if there is none */
+    char *stack;
+    int tid;
+    _Atomic int stop;
+} Ticker;
+
+struct Session {
+    Pulse *pulse;
+    int pid;
+    uint64_t start, start_monotonic, start_unix_ns;
+    Store store; /* has no header until the first call */
+    Arena arena;
+    Thread *threads, *recycling;
+    uint32_t thread_count;
+    const Thread *last_to_grow;
+    WrapReference *functions; /* by id */
+    uint32_t function_capacity;
+    Known *libraries, *modules;
+    WrapReference program;
+    Ticker ticker;
+};
+
+typedef int ClockFunction(clockid_t, struct timespec *);
+
+enum { MAX_COMMAND = 16384 };
+
+struct Hub {
+    _Atomic int lock; /* the holder's pid */
+    Session *session;
+    Copy *copies;
+    WrapMode mode;
+    WrapClock clock;
+    ClockFunction *read_clock; /* NULL without a vDSO */
+    uint32_t last_id;
+    int first_pid;
+    uint64_t launch;
+    uint64_t error_device, error_inode; /* what standard error was at the start */
+    uintptr_t first_thread, first_stack; /* the main thread's pointer, and the top of its stack */
+    Module program;
+    bool permanent; /* the executable holds a copy */
+    bool orphaned;
+    bool short_of_memory;
+    const char *rules;
+    size_t folder_name; /* where in `folder` the part to show to the user starts */
+    char folder[PATH_MAX];
+    size_t fields_size;
+    char fields[MAX_COMMAND + 3 * PATH_MAX]; /* the process record */
+};
+
+struct Copy {
+    Hub *hub;
+    Copy *next;
+    const Copy *self; /* right once its module is relocated */
+    void (*join)(Hub *);
+    void (*start_ticker)(Session *);
+    Range stubs;
+    bool started;
+};
+
+extern Copy this_copy;
+extern _Thread_local Thread *this_thread;
+
+#define CHECK_OFFSET(type, member, offset) _Static_assert(offsetof(type, member) == (offset), #offset)
+CHECK_OFFSET(WrapDescriptor, id, DESCRIPTOR_ID);
+CHECK_OFFSET(WrapDescriptor, body, DESCRIPTOR_BODY);
+CHECK_OFFSET(WrapNode, record.flags, NODE_FLAGS);
+CHECK_OFFSET(WrapNode, calls, NODE_CALLS);
+CHECK_OFFSET(WrapNode, self, NODE_SELF);
+CHECK_OFFSET(WrapNode, shortest, NODE_SHORTEST);
+CHECK_OFFSET(WrapNode, longest, NODE_LONGEST);
+CHECK_OFFSET(WrapNode, opened, NODE_OPENED);
+CHECK_OFFSET(Pulse, alive, PULSE_ALIVE);
+CHECK_OFFSET(Pulse, tick, PULSE_TICK);
+CHECK_OFFSET(Thread, pulse, THREAD_PULSE);
+CHECK_OFFSET(Thread, top, THREAD_TOP);
+CHECK_OFFSET(Thread, table, THREAD_TABLE);
+CHECK_OFFSET(Thread, last, THREAD_LAST);
+CHECK_OFFSET(Thread, limit, THREAD_LIMIT);
+CHECK_OFFSET(Thread, stack.low, THREAD_STACK_LOW);
+CHECK_OFFSET(Thread, stack.high, THREAD_STACK_HIGH);
+CHECK_OFFSET(Thread, folded, THREAD_FOLDED);
+CHECK_OFFSET(PathTable, mask, TABLE_MASK);
+CHECK_OFFSET(PathTable, buckets, TABLE_BUCKETS);
+CHECK_OFFSET(Frame, stack, FRAME_STACK);
+CHECK_OFFSET(Frame, path, FRAME_PATH);
+CHECK_OFFSET(Frame, node, FRAME_NODE);
+CHECK_OFFSET(Frame, start, FRAME_START);
+CHECK_OFFSET(Path, key, PATH_KEY);
+CHECK_OFFSET(Path, site, PATH_SITE);
+CHECK_OFFSET(Path, next, PATH_NEXT);
+CHECK_OFFSET(Path, node, PATH_NODE);
+CHECK_OFFSET(Path, body, PATH_BODY);
+CHECK_OFFSET(Path, resume, PATH_RESUME);
+CHECK_OFFSET(Path, context, PATH_CONTEXT);
+CHECK_OFFSET(Path, kind, PATH_KIND);
+_Static_assert(sizeof(Frame) == FRAME_SIZE, "FRAME_SIZE");
+
+static inline bool range_holds(Range range, uintptr_t address)
+{
+    return address >= range.low && address < range.high;
+}
+
+/* Follows an offset that counts from the field that holds it. */
+static inline const void *follow(const int32_t *offset)
+{
+    return (const char *)offset + *offset;
+}
+
+#endif

@@ -1,0 +1,110 @@
+#include "runtime/system.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <sys/mman.h>
+#include <sys/uio.h>
+
+int system_pid(void)
+{
+    return (int)SYSTEM_CALL(SYS_getpid);
+}
+
+int system_tid(void)
+{
+    return (int)SYSTEM_CALL(SYS_gettid);
+}
+
+bool system_thread_exists(int pid, int tid)
+{
+    return SYSTEM_CALL(SYS_tgkill, pid, tid, 0) != -ESRCH;
+}
+
+bool system_can_read(uintptr_t address)
+{
+    char byte;
+    const struct iovec here = {&byte, 1}, there = {(void *)address, 1};
+    return SYSTEM_CALL(SYS_process_vm_readv, system_pid(), &here, 1, &there, 1, 0) == 1;
+}
+
+void *system_map(size_t size)
+{
+    const long address = SYSTEM_CALL(SYS_mmap, 0, size, PROT_READ | PROT_WRITE,
+                                     MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    return address < 0 ? NULL : (void *)address;
+}
+
+void *arena_take(Arena *arena, size_t size)
+{
+    enum { PIECE = 64 << 10 };
+    size = align_up(size, CACHE_LINE);
+    if (size >= PIECE)
+        return system_map(size);
+    if (size > (size_t)(arena->end - arena->next)) {
+        char *piece = system_map(PIECE);
+        if (!piece)
+            return NULL;
+        *arena = (Arena){piece, piece + PIECE};
+    }
+    arena->next += size;
+    return arena->next - size;
+}
+
+long system_read_file(const char *path, char *buffer, size_t capacity)
+{
+    const long file = SYSTEM_CALL(SYS_openat, AT_FDCWD, path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
+    if (file < 0)
+        return file;
+    long size = 0, got;
+    while ((got = SYSTEM_CALL(SYS_read, file, buffer + size, capacity - (size_t)size)) > 0)
+        size += got;
+    SYSTEM_CALL(SYS_close, file);
+    return got < 0 ? got : size;
+}
+
+void *shield_run(ShieldedWork *work, void *first, void *second)
+{
+    const uint64_t all = UINT64_MAX;
+    uint64_t before = 0;
+    SYSTEM_CALL(SYS_rt_sigprocmask, SIG_SETMASK, &all, &before, sizeof all);
+    void *result = work(first, second);
+    SYSTEM_CALL(SYS_rt_sigprocmask, SIG_SETMASK, &before, NULL, sizeof before);
+    return result;
+}
+
+/* The vectors are kept off the stack, which may be a coroutine's or a signal's, and small. */
+void system_visit_libc(Thread *thread, void (*work)(void *), void *argument)
+{
+    if (!thread->vectors)
+        thread->vectors = arena_take(&thread->arena, sizeof *thread->vectors);
+    if (!thread->vectors)
+        return;
+    arch_save_vectors(thread->vectors);
+    thread->in_libc = true;
+    const int error = errno;
+    work(argument);
+    errno = error;
+    thread->in_libc = false;
+    arch_restore_vectors(thread->vectors);
+}
+
+void hub_lock(Hub *hub)
+{
+    const int pid = system_pid();
+    const struct timespec pause = {.tv_nsec = 1000};
+    for (unsigned tries = 0;; tries++) {
+        int holder = atomic_load_explicit(&hub->lock, memory_order_relaxed);
+        /* A holder with another pid is the parent that forked us, unless we share its memory. */
+        const bool inherited = holder != pid && !hub->session->pulse->alive;
+        if ((!holder || inherited) && atomic_compare_exchange_weak(&hub->lock, &holder, pid))
+            return;
+        if (tries > 2000)
+            SYSTEM_CALL(SYS_nanosleep, &pause, NULL);
+    }
+}
+
+void hub_unlock(Hub *hub)
+{
+    atomic_store_explicit(&hub->lock, 0, memory_order_release);
+}

@@ -1,0 +1,46 @@
+/* The kernel, without libc in between: nothing here touches errno, is a cancellation point, or
+ * reaches a function that the program has replaced. Failures are returned as -errno. */
+#ifndef WRAP_SYSTEM_H
+#define WRAP_SYSTEM_H
+
+#include "runtime/state.h"
+
+#include <sys/syscall.h>
+
+#define SYSTEM_CALL_6(number, a, b, c, d, e, f, ...)                                               \
+    arch_syscall(number, (long)(a), (long)(b), (long)(c), (long)(d), (long)(e), (long)(f))
+#define SYSTEM_CALL(...) SYSTEM_CALL_6(__VA_ARGS__, 0, 0, 0, 0, 0, 0, 0)
+
+enum { PAGE = 4096, CACHE_LINE = 64 };
+
+static inline size_t align_up(size_t size, size_t alignment)
+{
+    return (size + alignment - 1) & ~(alignment - 1);
+}
+
+int system_pid(void);
+int system_tid(void);
+bool system_thread_exists(int pid, int tid);
+bool system_can_read(uintptr_t address);
+
+/* Zeros, or NULL. Pages cost nothing until they are touched. */
+void *system_map(size_t size);
+/* Zeros that start on a cache line, or NULL. */
+void *arena_take(Arena *arena, size_t size);
+
+/* Reads up to `capacity` bytes from the start of a file, and returns how many. */
+long system_read_file(const char *path, char *buffer, size_t capacity);
+
+/* Runs `work` with every signal held back. All of the runtime's slow paths run this way. */
+typedef void *ShieldedWork(void *first, void *second);
+void *shield_run(ShieldedWork *work, void *first, void *second);
+
+/* Runs `work`, which may call libc, keeping the vector registers and errno. Wrapped calls that it
+ * causes go unrecorded. The caller is shielded. */
+void system_visit_libc(Thread *thread, void (*work)(void *), void *argument);
+
+/* Guards the Hub and its Session. The caller is shielded. A child does not inherit it locked. */
+void hub_lock(Hub *hub);
+void hub_unlock(Hub *hub);
+
+#endif

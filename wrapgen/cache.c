@@ -1,0 +1,123 @@
+#include "wrapgen/cache.h"
+
+#include "lib/basics/diagnostics.h"
+#include "lib/basics/files.h"
+#include "wrapgen/cache_folder.h"
+#include "wrapgen/digest.h"
+#include "wrapgen/notes.h"
+
+#include <fcntl.h>
+#include <string.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+/* A file's identity, which changes whenever the file does. */
+static char *identify(const char *path, time_t *changed)
+{
+    struct stat status = {0};
+    stat(path, &status);
+    *changed = status.st_ctime;
+    return g_strdup_printf("%s %ju %ju %jd %jd.%ld", g_get_host_name(), (uintmax_t)status.st_dev,
+                           (uintmax_t)status.st_ino, (intmax_t)status.st_size,
+                           (intmax_t)status.st_ctime, status.st_ctim.tv_nsec);
+}
+
+static char *open_entry_for(Span key)
+{
+    g_autofree char *digest = digest_of(key);
+    return cache_open_entry(digest);
+}
+
+/* Reading a large archive would be most of what a warm link costs, so its digest is remembered;
+ * but not while it is so new that a further change might leave its time the same. */
+static char *digest_quickly(const char *path)
+{
+    enum { LARGE = 16 << 20, SETTLED_SECONDS = 3 };
+    bool thin = false;
+    struct stat status;
+    if (stat(path, &status) != 0 || status.st_size < LARGE)
+        return digest_of_library(path, &thin);
+    time_t changed = 0;
+    g_autofree char *identity = identify(path, &changed);
+    g_autofree char *entry = open_entry_for(span_of(identity));
+    g_autofree char *memory = g_build_filename(entry, "digest", NULL);
+    char *digest = NULL;
+    if (g_file_get_contents(memory, &digest, NULL, NULL) && strlen(digest) == DIGEST_LENGTH)
+        return digest;
+    g_free(digest);
+    const bool settled = changed + SETTLED_SECONDS < time(NULL);
+    digest = digest_of_library(path, &thin);
+    if (settled && !thin)
+        file_write(memory, span_of(digest), NULL);
+    return digest;
+}
+
+/* Two builds of one release may rewrite differently. */
+static void add_own_digests(GString *key)
+{
+    g_autofree char *runtime = object_installed_path("runtime.o");
+    g_autofree char *templates = object_installed_path("templates.o");
+    const char *const parts[] = {"/proc/self/exe", runtime, templates};
+    for (size_t i = 0; i < G_N_ELEMENTS(parts); i++) {
+        g_autofree char *digest = digest_quickly(parts[i]);
+        g_string_append(key, digest);
+    }
+}
+
+/* Returns false if the archive is wrapped already. */
+static bool fill_entry(const char *path, const RewriteOptions *options, const char *digest,
+                       const char *output, const char *warning)
+{
+    g_autoptr(Archive) archive = archive_read(path);
+    g_autoptr(GPtrArray) notes = notes_of_archive(archive);
+    if (notes->len)
+        return false;
+    g_auto(Rewritten) result = rewrite_archive(archive, options, digest);
+    if (result.warning)
+        file_write(warning, span_of(result.warning), NULL);
+    file_write(output, span_of_bytes(result.bytes), NULL);
+    cache_trim();
+    return true;
+}
+
+char *cache_archive(const char *path, const RewriteOptions *options)
+{
+    g_autofree char *digest = digest_quickly(path);
+    g_autoptr(GString) key = rewrite_settings(options, digest);
+    add_own_digests(key);
+    g_autofree char *entry = open_entry_for((Span){key->str, key->len});
+    g_autofree char *output = g_build_filename(entry, string_basename(path), NULL);
+    g_autofree char *warning_path = g_build_filename(entry, ".warning", NULL);
+    g_autofree char *wrapped_path = g_build_filename(entry, ".already-wrapped", NULL);
+    g_autofree char *lock_path = g_build_filename(entry, ".lock", NULL);
+
+    /* The lock only saves work: without it, each link would write the same bytes. */
+    const int lock = open(lock_path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+    flock(lock, LOCK_EX);
+    if (access(output, R_OK) != 0 && access(wrapped_path, F_OK) != 0 &&
+        !fill_entry(path, options, digest, output, warning_path))
+        file_write(wrapped_path, span_of(""), NULL);
+    close(lock);
+
+    if (access(wrapped_path, F_OK) == 0) {
+        if (!choice_is_default(options->choice))
+            die("%s: it is wrapped already, so its scope and filter are fixed; link its .orig "
+                "file, or filter at run time with WRAP_FILTER",
+                path);
+        return file_absolute(path);
+    }
+    g_autofree char *warning = NULL;
+    if (g_file_get_contents(warning_path, &warning, NULL, NULL))
+        warn("%s: %s", path, warning);
+    return g_steal_pointer(&output);
+}
+
+char *cache_file(const char *name, Span contents)
+{
+    g_autofree char *entry = open_entry_for(contents);
+    char *path = g_build_filename(entry, name, NULL);
+    struct stat status;
+    if (stat(path, &status) != 0 || (size_t)status.st_size != contents.size)
+        file_write(path, contents, NULL);
+    return path;
+}

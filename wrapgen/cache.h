@@ -1,0 +1,15 @@
+/* The cache of rewritten archives and generated link inputs. An entry is a folder named by a digest
+ * of all that went into it, and its files appear by rename, so any number of links may share it.
+ * Returned paths are absolute, and the caller's. */
+#ifndef WRAP_CACHE_H
+#define WRAP_CACHE_H
+
+#include "wrapgen/rewrite.h"
+
+/* The wrapped form of an archive, under the same file name; made if need be. An archive that is
+ * wrapped already is its own. Repeats the rewrite's warning, if it had one. */
+char *cache_archive(const char *path, const RewriteOptions *options);
+/* A file with this name and these contents. */
+char *cache_file(const char *name, Span contents);
+
+#endif

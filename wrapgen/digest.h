@@ -1,0 +1,13 @@
+/* Digests, as 32 hex digits of XXH3's 128 bits. The caller frees them. */
+#ifndef WRAP_DIGEST_H
+#define WRAP_DIGEST_H
+
+#include "wrapgen/archive.h"
+
+enum { DIGEST_LENGTH = 32 };
+
+char *digest_of(Span bytes);
+/* What `xxh128sum` prints for the file; for a thin archive, its members count too. */
+char *digest_of_library(const char *path, bool *thin);
+
+#endif

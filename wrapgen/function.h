@@ -1,0 +1,31 @@
+/* A library's function, and what wrapgen will do about it. */
+#ifndef WRAP_FUNCTION_H
+#define WRAP_FUNCTION_H
+
+#include <glib.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+typedef enum { VERDICT_WRAPPED, VERDICT_COUNTED, VERDICT_SKIPPED } Verdict;
+
+typedef struct {
+    GPtrArray *symbols; /* its aliases, with any versions; the row's name first once it is judged */
+    GString *names;     /* as in a WrapDescriptor, once it is judged */
+    guint member;
+    uint32_t section;
+    uint64_t value;
+    bool indirect;    /* an IFUNC */
+    bool seen_inside; /* the library's own calls to it count too */
+    Verdict verdict;
+    const char *reason; /* for any verdict but VERDICT_WRAPPED */
+} Function;
+
+Function *function_new(void);
+void function_free(void *function);
+/* The first reason given stays. */
+void function_skip(Function *function, const char *reason);
+/* Names the function, and applies what follows from its names: the rules of a Choice, and what is
+ * known of functions that are not called in the ordinary way. */
+void function_judge(Function *function, const char *rules, const char *inner_rules);
+
+#endif

@@ -1,0 +1,159 @@
+/* The commands that only look: scan, check and list. */
+#include "wrapgen/commands.h"
+
+#include "lib/basics/diagnostics.h"
+#include "lib/basics/files.h"
+#include "lib/basics/table.h"
+#include "lib/basics/words.h"
+#include "lib/link/search.h"
+#include "runtime/common/fields.h"
+#include "wrapgen/notes.h"
+#include "wrapgen/scan.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const char *const verdicts[] = {"wrapped", "counted", "skipped"};
+
+static const char *next_string(const char *string)
+{
+    return string + strlen(string) + 1;
+}
+
+static json_t *describe_function(const Scan *scan, const Function *function)
+{
+    const char *symbol = function->names->str, *name = next_string(symbol);
+    json_t *aliases = json_array();
+    for (const char *alias = next_string(name); alias < symbol + function->names->len;
+         alias = next_string(next_string(alias)))
+        json_array_append_new(aliases, json_text(alias));
+    return json_pack("{sosososssoso}", "symbol", json_text(symbol), "name", json_text(name),
+                     "aliases", aliases, "status", verdicts[function->verdict], "reason",
+                     json_text(function->reason), "member",
+                     json_text(archive_member(scan->archive, function->member)->name));
+}
+
+static void print_functions(json_t *functions, const guint64 *counts)
+{
+    static const Column columns[] = {
+        {.title = "function", .elastic = true},
+        {.title = "member", .elastic = true, .drop_rank = 1},
+        {.title = "status"},
+        {.title = "reason", .elastic = true},
+    };
+    const Terminal terminal = terminal_detect();
+    Table *table = table_new(columns, G_N_ELEMENTS(columns));
+    for (size_t i = 0; i < json_array_size(functions); i++)
+        for (const char *const *key = WORDS("name", "member", "status", "reason"); *key; key++)
+            table_add(table, STYLE_PLAIN,
+                      g_strdup(json_string_value(json_object_get(json_array_get(functions, i), *key))));
+    table_print(table, &terminal);
+    printf("\n%" G_GUINT64_FORMAT " wrapped, %" G_GUINT64_FORMAT " counted only, %" G_GUINT64_FORMAT
+           " skipped\n",
+           counts[VERDICT_WRAPPED], counts[VERDICT_COUNTED], counts[VERDICT_SKIPPED]);
+    json_decref(functions);
+}
+
+int command_scan(const char *path, const Choice *choice, Format format)
+{
+    g_autoptr(Archive) archive = archive_read(path);
+    g_autoptr(GPtrArray) notes = notes_of_archive(archive);
+    if (notes->len)
+        die("%s: it is wrapped already; see `wrapgen check`, or scan the original", path);
+    g_autofree char *name = search_short_name(path);
+    g_autoptr(Scan) scan = scan_archive(archive, choice, recipe_for_library(name));
+    json_t *functions = json_array();
+    guint64 counts[G_N_ELEMENTS(verdicts)] = {0};
+    for (guint i = 0; i < scan->functions->len; i++) {
+        const Function *function = scan->functions->pdata[i];
+        counts[function->verdict]++;
+        json_array_append_new(functions, describe_function(scan, function));
+    }
+    if (format == FORMAT_JSON)
+        print_json(json_pack("{sisoso}", "schema", 1, "library", json_text(name), "functions", functions));
+    else if (format == FORMAT_CSV)
+        print_csv(functions, WORDS("symbol", "name", "member", "status", "reason"));
+    else
+        print_functions(functions, counts);
+    g_autofree char *trouble = scan_describe_trouble(scan);
+    if (trouble)
+        warn("%s: %s", path, trouble);
+    return EXIT_SUCCESS;
+}
+
+static const char *const note_keys[] = {"name",   "release", "scope",        "recipe",   "include",
+                                        "exclude", "filter", "default-mode", "original", NULL};
+
+static json_t *describe_note(Span fields)
+{
+    json_t *library = json_object();
+    for (const char *const *key = note_keys; *key; key++) {
+        g_autoptr(GPtrArray) values = words_new();
+        Span rest = fields;
+        for (const char *value; (value = fields_next(&rest, *key));)
+            words_add(values, value);
+        g_autofree char *joined = words_join(values, " ");
+        if (values->len)
+            json_object_set_new(library, *key, json_text(joined));
+    }
+    return library;
+}
+
+static GPtrArray *read_notes(const char *path)
+{
+    g_autoptr(GBytes) file = file_map(path);
+    const Span bytes = span_of_bytes(file);
+    if (bytes.size >= SELFMAG && memcmp(bytes.data, ELFMAG, SELFMAG) == 0)
+        return notes_of_elf(bytes);
+    g_autoptr(Archive) archive = archive_read(path);
+    return notes_of_archive(archive);
+}
+
+int command_check(const char *path, Format format)
+{
+    g_autoptr(GPtrArray) notes = read_notes(path);
+    json_t *libraries = json_array();
+    for (guint i = 0; i < notes->len; i++)
+        if (fields_get(span_of_bytes(notes->pdata[i]), "name"))
+            json_array_append_new(libraries, describe_note(span_of_bytes(notes->pdata[i])));
+    const bool wrapped = json_array_size(libraries);
+    if (format == FORMAT_JSON) {
+        print_json(json_pack("{sisbso}", "schema", 1, "wrapped", wrapped, "libraries", libraries));
+    } else if (format == FORMAT_CSV) {
+        print_csv(libraries, note_keys);
+    } else {
+        g_autofree char *name = words_printable(path);
+        printf("%s: %s\n", name, wrapped ? "wrapped" : "not wrapped");
+        for (size_t i = 0; i < json_array_size(libraries); i++)
+            for (const char *const *key = note_keys; *key; key++) {
+                const json_t *value = json_object_get(json_array_get(libraries, i), *key);
+                if (value)
+                    printf("%s  %-13s %s\n", key == note_keys ? "\n" : "", *key,
+                           json_string_value(value));
+            }
+        json_decref(libraries);
+    }
+    return wrapped ? EXIT_SUCCESS : EXIT_FAILURE;
+}
+
+int command_list(void)
+{
+    static const Column columns[] = {
+        {.title = "recipe"},
+        {.title = "about", .elastic = true},
+        {.title = "libraries", .elastic = true},
+    };
+    const Terminal terminal = terminal_detect();
+    Table *table = table_new(columns, G_N_ELEMENTS(columns));
+    const GPtrArray *recipes = recipes_all();
+    for (guint i = 0; i < recipes->len; i++) {
+        const Recipe *recipe = recipes->pdata[i];
+        g_autofree char *libraries = words_join(recipe->libraries, " ");
+        table_add(table, STYLE_PLAIN, words_printable(recipe->name));
+        table_add(table, STYLE_PLAIN, words_printable(recipe->about));
+        table_add(table, STYLE_PLAIN, words_printable(libraries));
+    }
+    table_print(table, &terminal);
+    return EXIT_SUCCESS;
+}

@@ -1,0 +1,107 @@
+#include "wrapgen/linker.h"
+
+#include "lib/basics/command.h"
+#include "lib/basics/diagnostics.h"
+#include "lib/basics/files.h"
+#include "lib/basics/words.h"
+#include "lib/link/response.h"
+#include "wrapgen/substitute.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static GPtrArray *import_words(const char *variable)
+{
+    g_auto(GStrv) parsed = NULL;
+    if (getenv(variable))
+        g_shell_parse_argv(getenv(variable), NULL, &parsed, NULL);
+    return words_from(parsed);
+}
+
+/* gcc lists the folders that it searched in COMPILER_PATH. Ours is taken off, or collect2 would
+ * find us again as its `ld`. */
+static char *find_collect2(void)
+{
+    g_autoptr(GPtrArray) folders = words_new();
+    words_add_split(folders, getenv("COMPILER_PATH") ? getenv("COMPILER_PATH") : "", ":");
+    char *found = NULL;
+    for (guint i = 0; i < folders->len;) {
+        g_autofree char *path = g_build_filename(folders->pdata[i], "collect2", NULL);
+        if (file_same(path, "/proc/self/exe")) {
+            g_ptr_array_remove_index(folders, i);
+            continue;
+        }
+        if (!found && access(path, X_OK) == 0)
+            found = g_steal_pointer(&path);
+        i++;
+    }
+    g_autofree char *others = words_join(folders, ":");
+    setenv("COMPILER_PATH", others, 1);
+    return found;
+}
+
+static char *ask_compiler(const char *name)
+{
+    g_autoptr(GPtrArray) command = import_words(REQUEST_COMPILER);
+    if (!command->len)
+        return g_strdup(name);
+    g_ptr_array_add(command, g_strconcat("-print-prog-name=", name, NULL));
+    g_autofree char *answer = command_output(command);
+    answer[strcspn(answer, "\n")] = '\0';
+    return g_strdup(*answer ? answer : name);
+}
+
+static char *find_real_linker(const char *name)
+{
+    const bool for_gcc = strcmp(name, "collect2") == 0;
+    char *found = for_gcc ? find_collect2() : NULL;
+    const char *named = getenv(REQUEST_LINKER);
+    if (!found && named && strchr(named, '/'))
+        found = g_strdup(named);
+    if (!found)
+        found = ask_compiler(named ? named : for_gcc ? "ld" : name);
+    if (file_same(found, "/proc/self/exe"))
+        die("%s: cannot find the real linker behind wrapcc's; remove wrapcc's folder from -B", name);
+    return found;
+}
+
+static void sign_receipt(const char *path)
+{
+    const int file = open(path, O_WRONLY | O_CLOEXEC);
+    if (file < 0 || write(file, "", 1) != 1)
+        die("%s: cannot reach the driver: %s", path, g_strerror(errno));
+    close(file);
+}
+
+static GPtrArray *wrap_line(const GPtrArray *linker, const GPtrArray *arguments)
+{
+    g_autoptr(GPtrArray) options = import_words(REQUEST_OPTIONS);
+    unsetenv(REQUEST_OPTIONS); /* the links that LTO runs inside this one are not to be wrapped */
+    g_auto(Request) request;
+    request_parse(&request, options);
+    request_read_filters(&request);
+    if (request.verbose)
+        command_show_all();
+
+    bool from_files = false;
+    GPtrArray *words = response_expand(arguments, &from_files);
+    substitute_libraries(&request, linker, words);
+    if (from_files)
+        response_collapse(words, 0);
+    return words;
+}
+
+void linker_run(const char *name, GPtrArray *arguments)
+{
+    g_autoptr(GPtrArray) command = words_new();
+    g_ptr_array_add(command, find_real_linker(name));
+    if (getenv(REQUEST_OPTIONS) && getenv(REQUEST_RECEIPT)) {
+        sign_receipt(getenv(REQUEST_RECEIPT));
+        arguments = wrap_line(command, arguments);
+    }
+    words_add_all(command, arguments);
+    command_become(command);
+}

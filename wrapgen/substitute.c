@@ -1,0 +1,174 @@
+#include "wrapgen/substitute.h"
+
+#include "lib/basics/diagnostics.h"
+#include "lib/basics/files.h"
+#include "lib/basics/words.h"
+#include "lib/link/line.h"
+#include "lib/link/script.h"
+#include "wrapgen/cache.h"
+#include "wrapgen/notes.h"
+#include "wrapgen/target.h"
+#include "wrapgen/wanted.h"
+
+#include <string.h>
+
+enum { DEEPEST_SCRIPT = 16 };
+
+typedef struct {
+    const Request *request;
+    Line line;
+    Wanted wanted;
+    GHashTable *archives; /* the script for each archive that is wrapped already */
+} Link;
+
+/* How a library was reached. */
+typedef struct {
+    const char *name; /* of the requested library whose script leads here, or NULL */
+    bool static_only;
+    unsigned depth;
+} Route;
+
+static char *substitute(Link *link, const char *word, const char *path, Route route);
+
+/* A script has no way to quote a quote. */
+static void add_path(GString *script, const char *path)
+{
+    if (strchr(path, '"'))
+        die("%s: a linker script cannot name a path with a double quote; move it, or WRAP_CACHE",
+            path);
+    g_autofree char *absolute = file_absolute(path);
+    g_string_append_printf(script, "\"%s\"", absolute);
+}
+
+/* Tells the runtime that this user asked for a measurement; in a program, also starts it early. */
+static char *make_marker(const Link *link)
+{
+    g_autoptr(Object) object = object_load_installed(link->line.makes_program ? "preinit.o" : "blank.o");
+    g_autoptr(GString) fields = g_string_new(NULL);
+    fields_add(fields, "linked", "wrapcc");
+    notes_add(object, fields);
+    g_autoptr(GBytes) bytes = object_save(object);
+    return cache_file("wrapcc-link.o", span_of_bytes(bytes));
+}
+
+static char *substitute_archive(Link *link, const char *path, const char *name)
+{
+    const char *known = g_hash_table_lookup(link->archives, path);
+    if (known)
+        return g_strdup(known);
+    const RewriteOptions options = {
+        .name = name,
+        .choice = &link->request->choice,
+        .recipe = recipe_for_library(name),
+        .direct_calls = link->line.makes_program && !link->line.rebinds,
+    };
+    g_autofree char *archive = cache_archive(path, &options);
+    if (link->request->verbose)
+        warn("wrapping %s as %s", path, archive);
+    g_autofree char *marker = make_marker(link);
+    g_autoptr(GString) script = g_string_new("GROUP(");
+    add_path(script, archive);
+    g_string_append_c(script, ' ');
+    add_path(script, marker);
+    g_string_append(script, ")\n");
+    char *result = cache_file("wrapcc.ld", (Span){script->str, script->len});
+    g_hash_table_insert(link->archives, g_strdup(path), g_strdup(result));
+    return result;
+}
+
+/* The copy lives elsewhere, so it names each of its files in full. */
+static char *substitute_script(Link *link, const char *path, Route route)
+{
+    g_autoptr(GBytes) bytes = file_map(path);
+    const Span text = span_of_bytes(bytes);
+    g_autoptr(GArray) words = script_words(text);
+    g_autoptr(GString) copy = g_string_new(NULL);
+    const char *copied = text.data;
+    bool changed = false;
+    route.depth++;
+    for (guint i = 0; i < words->len; i++) {
+        const ScriptWord *word = &g_array_index(words, ScriptWord, i);
+        g_autofree char *name = g_strndup(word->name.data, word->name.size);
+        if (word->folder) {
+            search_add_folder(&link->line.search, name);
+            continue;
+        }
+        g_autofree char *found = search_for_script(&link->line.search, path, name, route.static_only);
+        g_autofree char *replacement = substitute(link, name, found, route);
+        changed |= replacement != NULL;
+        if (replacement || (found && name[0] != '-')) {
+            g_string_append_len(copy, copied, word->word.data - copied);
+            add_path(copy, replacement ? replacement : found);
+            copied = word->word.data + word->word.size;
+        }
+    }
+    g_string_append_len(copy, copied, text.data + text.size - copied);
+    return changed ? cache_file("wrapcc.ld", (Span){copy->str, copy->len}) : NULL;
+}
+
+/* Returns the script to link in the place of `path`, or NULL to leave it. */
+static char *substitute(Link *link, const char *word, const char *path, Route route)
+{
+    g_autofree char *short_name = search_short_name(word);
+    if (!route.name && wanted_match(&link->wanted, short_name, path))
+        route.name = short_name;
+    if (route.name && link->line.emulation && strcmp(link->line.emulation, TARGET->emulation) != 0)
+        die("%s: this link is for %s; wrapcc wraps 64-bit %s code only", word, link->line.emulation,
+            TARGET->name);
+    if (route.name && !path)
+        die("%s: cannot find it; add its folder with -L", word);
+    const FileKind kind = path ? search_kind_of(path) : FILE_OTHER;
+    if (kind == FILE_SCRIPT && route.depth < DEEPEST_SCRIPT) {
+        char *script = substitute_script(link, path, route);
+        if (script || !route.name || route.depth)
+            return script;
+    }
+    if (!route.name || (route.depth && kind == FILE_OTHER))
+        return NULL;
+    if (kind == FILE_SHARED)
+        die("%s: the link picks this shared library, and wrapcc wraps static ones; link lib%s.a, "
+            "as with -l:lib%s.a",
+            path, route.name, route.name);
+    return substitute_archive(link, path, route.name);
+}
+
+static char *find_input(Link *link, const LineInput *input)
+{
+    Search *search = &link->line.search;
+    if (!g_str_has_prefix(input->word, "-l"))
+        return g_strdup(input->word);
+    char *path = search_library(search, input->word + 2, input->static_only);
+    if (!path) {
+        search_add_built_in_folders(search);
+        path = search_library(search, input->word + 2, input->static_only);
+    }
+    return path;
+}
+
+void substitute_libraries(const Request *request, const GPtrArray *linker, GPtrArray *words)
+{
+    g_autoptr(GHashTable) archives = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    Link link = {.request = request, .wanted = wanted_start(request), .archives = archives};
+    line_parse(&link.line, words);
+    link.line.search.machine = TARGET->machine;
+    link.line.search.linker = linker;
+
+    g_autoptr(GPtrArray) scripts = words_new();
+    for (guint i = 0; i < link.line.inputs->len; i++) {
+        const LineInput *input = &g_array_index(link.line.inputs, LineInput, i);
+        g_autofree char *path = find_input(&link, input);
+        g_ptr_array_add(scripts, substitute(&link, input->word, path,
+                                            (Route){.static_only = input->static_only}));
+    }
+    wanted_finish(&link.wanted, &link.line.search);
+
+    for (guint i = scripts->len; i--;) {
+        const LineInput *input = &g_array_index(link.line.inputs, LineInput, i);
+        if (!scripts->pdata[i])
+            continue;
+        g_ptr_array_remove_range(words, input->first, input->count);
+        g_ptr_array_insert(words, (int)input->first,
+                           g_strconcat(input->main_script ? "-T" : "", scripts->pdata[i], NULL));
+    }
+    line_clear(&link.line);
+}
