@@ -1,0 +1,115 @@
+#include "lib/report/figures.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { BAR_WIDTH = 16, EIGHTHS = 8 };
+
+char *format_seconds(const Terminal *terminal, double seconds)
+{
+    const char *const units[] = {"ns", terminal->unicode ? "µs" : "us", "ms", "s"};
+    if (seconds <= 0)
+        return g_strdup("0");
+    double value = seconds * 1e9;
+    size_t unit = 0;
+    for (; value >= 999.5 && unit + 1 < G_N_ELEMENTS(units); unit++)
+        value /= 1000;
+    const int decimals = value >= 99.95 || (!unit && value >= 9.995) ? 0 : value >= 9.995 ? 1 : 2;
+    return g_strdup_printf("%.*f %s", decimals, value, units[unit]);
+}
+
+char *format_count(uint64_t count)
+{
+    GString *text = g_string_new(NULL);
+    g_string_printf(text, "%" G_GUINT64_FORMAT, count);
+    for (gssize place = (gssize)text->len - 3; place > 0; place -= 3)
+        g_string_insert_c(text, place, ',');
+    return g_string_free(text, FALSE);
+}
+
+char *format_share(double share)
+{
+    return share > 0 && share < 0.0005 ? g_strdup("<0.1%") : g_strdup_printf("%.1f%%", 100 * share);
+}
+
+char *format_bar(const Terminal *terminal, double share)
+{
+    static const char *const parts[] = {"", "▏", "▎", "▍", "▌", "▋", "▊", "▉"};
+    const long length = lround(CLAMP(share, 0, 1) * BAR_WIDTH * EIGHTHS);
+    GString *bar = g_string_new(NULL);
+    for (long i = 0; i < length / EIGHTHS; i++)
+        g_string_append(bar, terminal->unicode ? "█" : "#");
+    const long rest = length % EIGHTHS;
+    g_string_append(bar, terminal->unicode ? parts[rest] : rest >= EIGHTHS / 2 ? "#" : "");
+    return g_string_free(bar, FALSE);
+}
+
+double share_of(const Run *run, const Figures *figures, double seconds)
+{
+    const double total = run->mode == WRAP_MODE_COUNT ? (double)run->calls
+                                                      : run_root(run)->figures.inclusive;
+    return total > 0 ? (run->mode == WRAP_MODE_COUNT ? (double)figures->calls : seconds) / total : 0;
+}
+
+bool is_timed(const Run *run, const Figures *figures)
+{
+    return run->mode != WRAP_MODE_COUNT &&
+           (figures->inclusive > 0 || !(figures->flags & (WRAP_NODE_UNTIMED | WRAP_NODE_NO_STUB)));
+}
+
+char *cell_seconds(const Run *run, const Terminal *terminal, const Figures *figures, double seconds)
+{
+    return is_timed(run, figures) ? format_seconds(terminal, seconds) : NULL;
+}
+
+/* Each measured callee cuts a call's own time in two. */
+static double error_of(const Run *run, const Figures *figures, double seconds)
+{
+    return run_error(run, seconds, seconds < figures->inclusive ? run->calls : figures->calls);
+}
+
+char *cell_error(const Run *run, const Terminal *terminal, const Figures *figures, double seconds)
+{
+    return run->mode == WRAP_MODE_LIGHT
+               ? cell_seconds(run, terminal, figures, error_of(run, figures, seconds))
+               : NULL;
+}
+
+static double sort_value(SortKey key, const Figures *figures)
+{
+    return key == SORT_SELF      ? figures->exclusive
+           : key == SORT_TOTAL   ? figures->inclusive
+           : key == SORT_LONGEST ? figures->longest
+                                 : 0;
+}
+
+int figures_compare(SortKey key, const Figures *left, const char *left_name, const Figures *right,
+                    const char *right_name)
+{
+    if (sort_value(key, left) != sort_value(key, right))
+        return sort_value(key, left) > sort_value(key, right) ? -1 : 1;
+    if (key != SORT_NAME && left->calls != right->calls)
+        return left->calls > right->calls ? -1 : 1;
+    return strcmp(left_name, right_name);
+}
+
+static void set_seconds(json_t *object, const char *key, double seconds)
+{
+    json_object_set_new(object, key, json_real(seconds));
+}
+
+json_t *figures_to_json(json_t *object, const Run *run, const Figures *figures)
+{
+    json_object_set_new(object, "calls", json_integer((json_int_t)figures->calls));
+    set_seconds(object, "inclusive_seconds", figures->inclusive);
+    set_seconds(object, "exclusive_seconds", figures->exclusive);
+    if (figures->longest > 0) {
+        set_seconds(object, "shortest_seconds", figures->shortest);
+        set_seconds(object, "longest_seconds", figures->longest);
+    }
+    if (run->mode == WRAP_MODE_LIGHT) {
+        set_seconds(object, "inclusive_error_seconds", error_of(run, figures, figures->inclusive));
+        set_seconds(object, "exclusive_error_seconds", error_of(run, figures, figures->exclusive));
+    }
+    return object;
+}

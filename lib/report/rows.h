@@ -1,0 +1,32 @@
+/* The call tree as people think of it: calls from one source line are one row, and stand under the
+ * function that made them. */
+#ifndef WRAP_ROWS_H
+#define WRAP_ROWS_H
+
+#include "lib/report/view.h"
+#include "lib/run/sites.h"
+
+typedef enum {
+    ROW_CALL,
+    ROW_CALLER, /* a function that is not measured, with the sum of the calls that it made */
+    ROW_REST,   /* the rows that the limit leaves out */
+} RowKind;
+
+typedef struct Row {
+    RowKind kind;
+    const struct Row *parent; /* NULL at the top */
+    unsigned number;          /* from 1, in the order of printing */
+    unsigned depth;           /* how many calls, itself included, lead here */
+    bool is_last;             /* under its parent */
+    const RunFunction *function;
+    const Site *site; /* NULL if it is not known */
+    unsigned left_out;
+    Figures figures;
+    GPtrArray *nodes;    /* that a call's row stands for */
+    GPtrArray *children; /* only while the tree is being made */
+} Row;
+
+/* The rows, each before those under it. */
+GPtrArray *rows_of_tree(const Run *run, Sites *sites, const ViewOptions *options);
+
+#endif

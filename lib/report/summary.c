@@ -1,0 +1,199 @@
+#include "lib/report/summary.h"
+
+#include "lib/basics/words.h"
+#include "lib/report/figures.h"
+
+#include <stdio.h>
+
+enum { MOST_OPEN_CALLS_SHOWN = 10 };
+
+static char *format_date(const Run *run, const char *format)
+{
+    g_autoptr(GDateTime) date = g_date_time_new_from_unix_local((gint64)(run->start_unix_ns / 1000000000U));
+    return date ? g_date_time_format(date, format) : g_strdup("?");
+}
+
+static double wall_seconds(const Run *run)
+{
+    return 1e-9 * (double)(run->end_unix_ns - MIN(run->end_unix_ns, run->start_unix_ns));
+}
+
+static const char *mode_name(const Run *run)
+{
+    return WORDS(WRAP_MODE_NAMES)[run->mode];
+}
+
+static char *describe_incompleteness(const Run *run)
+{
+    g_autoptr(GPtrArray) parts = words_new();
+    if (run->unfinished && run->processes == 1)
+        words_add(parts, "the process is still running, or ended without its exit handlers");
+    else if (run->unfinished)
+        g_ptr_array_add(parts, g_strdup_printf("%u of %u processes are still running, or ended "
+                                               "without their exit handlers",
+                                               run->unfinished, run->processes));
+    if (run->stunted)
+        words_add(parts, "disk space or memory ran out, and calls by later paths are missing");
+    if (run->unreadable)
+        g_ptr_array_add(parts, g_strdup_printf("%u of the run's files cannot be read", run->unreadable));
+    return words_join(parts, "; ");
+}
+
+static void print_line(const Terminal *terminal, const char *label, char *text)
+{
+    terminal_paragraph(terminal, STYLE_DIM, label, text);
+    g_free(text);
+}
+
+static char *describe_measurement(const Run *run)
+{
+    GString *text = g_string_new(NULL);
+    g_string_printf(text, "%s mode", mode_name(run));
+    for (guint i = 0; i < run->libraries->len; i++) {
+        const Library *library = run->libraries->pdata[i];
+        g_string_append_printf(text, "; %s: %s", library->name, library->settings);
+    }
+    for (guint i = 0; i < run->filters->len; i++)
+        g_string_append_printf(text, "; WRAP_FILTER=%s", (const char *)run->filters->pdata[i]);
+    return g_string_free(text, FALSE);
+}
+
+void summary_print_header(const Run *run, const Terminal *terminal)
+{
+    g_autofree char *date = format_date(run, "%Y-%m-%d %H:%M:%S");
+    g_autofree char *wall = format_seconds(terminal, wall_seconds(run));
+    g_autofree char *processes = words_count(run->processes, "process");
+    g_autofree char *threads = words_count(run->threads, "thread");
+    g_autofree char *overhead = format_seconds(terminal, run->overhead);
+    g_autofree char *calls = format_count(run->calls);
+    const double total = MAX(run_root(run)->figures.inclusive, wall_seconds(run));
+    g_autofree char *share = format_share(total > 0 ? MIN(run->overhead / total, 1) : 0);
+
+    print_line(terminal, "Command     ", g_strdup(run->command ? run->command : "?"));
+    print_line(terminal, "Run         ",
+               g_strdup_printf("%s, %s on %s%s%s", run->path, date, run->host ? run->host : "?",
+                               run->job ? ", job " : "", run->job ? run->job : ""));
+    print_line(terminal, "Took        ", g_strdup_printf("%s in %s, %s", wall, processes, threads));
+    print_line(terminal, "Measured    ", describe_measurement(run));
+    print_line(terminal, "Overhead    ",
+               g_strdup_printf("about %s (%s) for %s call%s", overhead, share, calls,
+                               run->calls == 1 ? "" : "s"));
+    if (!run_is_complete(run)) {
+        g_autofree char *why = describe_incompleteness(run);
+        terminal_paragraph(terminal, STYLE_WARNING, "Incomplete  ", why);
+    }
+    putchar('\n');
+}
+
+/* Names the functions that carry a flag. */
+static void add_flag_note(GPtrArray *notes, const Run *run, unsigned flag, const char *what)
+{
+    enum { MOST_NAMED = 4 };
+    g_autoptr(GPtrArray) names = words_new();
+    unsigned count = 0;
+    for (guint i = 0; i < run->functions->len; i++) {
+        const RunFunction *function = run->functions->pdata[i];
+        if (function->figures.flags & flag && ++count <= MOST_NAMED)
+            words_add(names, function->name);
+    }
+    if (count > MOST_NAMED)
+        g_ptr_array_add(names, g_strdup_printf("and %u more", count - MOST_NAMED));
+    g_autofree char *list = words_join(names, ", ");
+    if (count)
+        g_ptr_array_add(notes, g_strdup_printf("%s: %s.", what, list));
+}
+
+static GPtrArray *collect_notes(const Run *run, const GPtrArray *more)
+{
+    GPtrArray *notes = words_new();
+    if (g_hash_table_size(run->launches) > 1)
+        g_ptr_array_add(notes, g_strdup_printf("This folder holds %u launches, which are added up.",
+                                               g_hash_table_size(run->launches)));
+    if (run->merged_threads)
+        g_ptr_array_add(notes, g_strdup_printf("Past %d threads in a process, %" G_GUINT64_FORMAT
+                                               " were folded into the trees of ended ones; all their "
+                                               "calls are counted.",
+                                               WRAP_MAX_THREADS, run->merged_threads));
+    add_flag_note(notes, run, WRAP_NODE_TOO_DEEP,
+                  "Calls nested deeper than " WRAP_NAME_OF(WRAP_MAX_DEPTH) " are counted, and "
+                  "their time is folded into their caller's");
+    add_flag_note(notes, run, WRAP_NODE_FOLDED,
+                  "Past " WRAP_NAME_OF(WRAP_MAX_PATHS) " call paths in a thread, new ones are "
+                  "folded to the top of the tree; counts and self times are exact");
+    add_flag_note(notes, run, WRAP_NODE_NO_STUB,
+                  "Past the limit of timed call sites, calls are counted, and their time is folded "
+                  "into their caller's");
+    add_flag_note(notes, run, WRAP_NODE_UNTIMED,
+                  "Counted but not timed, because they depend on their return address");
+    add_flag_note(notes, run, WRAP_NODE_ABANDONED,
+                  "Some calls were left by longjmp or a switch of stacks, and are timed only up to "
+                  "the last call or return before that");
+    if (more)
+        words_add_all(notes, more);
+    return notes;
+}
+
+static GPtrArray *names_down_to(const Node *node)
+{
+    GPtrArray *names = words_new();
+    g_ptr_array_set_size(names, (int)node->depth);
+    for (; node->function; node = node->parent)
+        names->pdata[node->depth - 1] = g_strdup(node->function->name);
+    return names;
+}
+
+void summary_print_footer(const Run *run, const Terminal *terminal, const GPtrArray *more_notes)
+{
+    if (run->open_calls->len) {
+        terminal_print(terminal, STYLE_BOLD, "\nCalls still open");
+        putchar('\n');
+    }
+    for (guint i = 0; i < MIN(run->open_calls->len, MOST_OPEN_CALLS_SHOWN); i++) {
+        const OpenCall *call = &g_array_index(run->open_calls, OpenCall, i);
+        g_autoptr(GPtrArray) names = names_down_to(call->node);
+        g_autofree char *path = words_join(names, terminal->unicode ? " → " : " > ");
+        print_line(terminal, "  ", g_strdup_printf("%s (process %" G_GUINT64_FORMAT ", thread %" G_GUINT64_FORMAT ")",
+                                                   path, call->pid, call->tid));
+    }
+    if (run->open_calls->len > MOST_OPEN_CALLS_SHOWN)
+        printf("  and %u more\n", run->open_calls->len - MOST_OPEN_CALLS_SHOWN);
+    g_autoptr(GPtrArray) notes = collect_notes(run, more_notes);
+    for (guint i = 0; i < notes->len; i++) {
+        fputs(i ? "" : "\n", stdout);
+        terminal_paragraph(terminal, STYLE_WARNING, "Note: ", notes->pdata[i]);
+    }
+}
+
+static json_t *words_to_json(GPtrArray *words)
+{
+    json_t *array = json_array();
+    for (guint i = 0; i < words->len; i++)
+        json_array_append_new(array, json_string(words->pdata[i]));
+    g_ptr_array_unref(words);
+    return array;
+}
+
+json_t *summary_to_json(const Run *run, const GPtrArray *more_notes)
+{
+    json_t *open_calls = json_array();
+    for (guint i = 0; i < run->open_calls->len; i++) {
+        const OpenCall *call = &g_array_index(run->open_calls, OpenCall, i);
+        json_array_append_new(open_calls,
+                              json_pack("{sIsIso}", "pid", (json_int_t)call->pid, "tid",
+                                        (json_int_t)call->tid, "path",
+                                        words_to_json(names_down_to(call->node))));
+    }
+    g_autofree char *date = format_date(run, "%Y-%m-%dT%H:%M:%S%:z");
+    return json_pack("{si sb ss so ss so so ss so si si sI sf sf sf so so}", //
+                     "schema", 1, "complete", run_is_complete(run), "run", run->path, //
+                     "command", json_text(run->command), "date", date, //
+                     "host", json_text(run->host), "job", json_text(run->job), //
+                     "mode", mode_name(run), //
+                     "filters", words_to_json(g_ptr_array_ref(run->filters)), //
+                     "launches", (int)g_hash_table_size(run->launches), //
+                     "processes", (int)run->processes, "threads", (json_int_t)run->threads, //
+                     "wall_seconds", wall_seconds(run), //
+                     "program_seconds", run_root(run)->figures.exclusive, //
+                     "overhead_seconds", run->overhead, "open_calls", open_calls, //
+                     "notes", words_to_json(collect_notes(run, more_notes)));
+}

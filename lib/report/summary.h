@@ -1,0 +1,14 @@
+/* What every view says of the run as a whole. */
+#ifndef WRAP_SUMMARY_H
+#define WRAP_SUMMARY_H
+
+#include "lib/basics/table.h"
+#include "lib/run/model.h"
+
+void summary_print_header(const Run *run, const Terminal *terminal);
+/* The calls still open, and whatever limits the figures. `more_notes` may be NULL. */
+void summary_print_footer(const Run *run, const Terminal *terminal, const GPtrArray *more_notes);
+/* Both, as the keys that a view's JSON starts with. */
+json_t *summary_to_json(const Run *run, const GPtrArray *more_notes);
+
+#endif

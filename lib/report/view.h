@@ -1,0 +1,21 @@
+/* The views of a run. Each prints to standard output. */
+#ifndef WRAP_VIEW_H
+#define WRAP_VIEW_H
+
+#include "lib/basics/options.h"
+#include "lib/run/model.h"
+
+typedef enum { SORT_SELF, SORT_TOTAL, SORT_CALLS, SORT_LONGEST, SORT_NAME } SortKey;
+#define SORT_NAMES "self", "total", "calls", "longest", "name"
+
+typedef struct {
+    Format format;
+    SortKey sort;
+    unsigned limit; /* rows, or in a tree rows under each row; 0 for all */
+    unsigned depth; /* of nested calls in a tree; 0 for all */
+} ViewOptions;
+
+void view_report(const Run *run, const ViewOptions *options);
+void view_tree(const Run *run, const ViewOptions *options);
+
+#endif

@@ -1,0 +1,74 @@
+/* calls THREADS CALLS: prints the nanoseconds per call of tiny, and then F, the cost of two reads
+ * of the clock. Each is the best of several rounds, in the slowest thread. */
+#include "tiny.h"
+
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <time.h>
+#include <x86intrin.h>
+
+enum { ROUNDS = 15, MOST_THREADS = 64 };
+
+typedef struct {
+    double call, floor;
+} Result;
+
+static long calls;
+static pthread_barrier_t barrier;
+
+static double now(void)
+{
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return 1e9 * (double)time.tv_sec + (double)time.tv_nsec;
+}
+
+static void keep_least(double *least, double start)
+{
+    const double each = (now() - start) / (double)calls;
+    *least = each < *least ? each : *least;
+}
+
+static void *measure(void *argument)
+{
+    Result result = {1e9, 1e9};
+    const long count = calls;
+    for (int round = 0; round < ROUNDS; round++) {
+        pthread_barrier_wait(&barrier);
+        double start = now();
+        for (long i = 0; i < count;)
+            i = tiny(i);
+        keep_least(&result.call, start);
+
+        start = now();
+        unsigned long long sum = 0;
+        for (long i = 0; i < count; i++) {
+            const unsigned long long before = __rdtsc();
+            sum += __rdtsc() - before;
+        }
+        __asm__ volatile("" : : "r"(sum));
+        keep_least(&result.floor, start);
+    }
+    *(Result *)argument = result;
+    return NULL;
+}
+
+int main(int count, char **arguments)
+{
+    const int threads = count == 3 ? (int)strtol(arguments[1], NULL, 10) : 0;
+    if (threads < 1 || threads > MOST_THREADS)
+        return 2;
+    calls = strtol(arguments[2], NULL, 10);
+    pthread_t handles[MOST_THREADS];
+    Result results[MOST_THREADS], slowest = {0, 0};
+    pthread_barrier_init(&barrier, NULL, (unsigned)threads);
+    for (int i = 0; i < threads; i++)
+        pthread_create(&handles[i], NULL, measure, &results[i]);
+    for (int i = 0; i < threads; i++) {
+        pthread_join(handles[i], NULL);
+        slowest = results[i].call > slowest.call ? results[i] : slowest;
+    }
+    printf("%.3f %.3f\n", slowest.call, slowest.floor);
+    return 0;
+}

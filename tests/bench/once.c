@@ -1,0 +1,7 @@
+/* One call, to show what starting and ending a measurement costs. */
+#include "tiny.h"
+
+int main(void)
+{
+    return (int)tiny(-1);
+}

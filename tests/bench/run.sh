@@ -1,0 +1,91 @@
+#!/usr/bin/env bash
+# The benchmark behind `make bench`. It prints figures beside their targets and judges nothing.
+# docs/speed.md describes the method.
+set -euo pipefail
+
+here=$(cd "$(dirname "$0")" && pwd)
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+cd "$work"
+export WRAP_CACHE=$work/cache WRAP_OUT=$work/run
+
+calculate() { awk "BEGIN { printf \"$1\", $2 }"; }
+row() { printf '%-44s %12s %12s   %s\n' "$@"; }
+
+# per_call LABEL TARGET THREADS CALLS COMMAND...
+per_call() {
+    local label=$1 target=$2 threads=$3 calls=$4 plain wrapped floor
+    shift 4
+    read -r plain floor < <("${baseline:-./plain}" "$threads" 1000000)
+    read -r wrapped _ < <("$@" "$threads" "$calls")
+    added=$(calculate %.2f "$wrapped - $plain")
+    row "$label" "$added ns" "$(calculate %.2f "$added / $floor") F" "$target"
+}
+
+# more_time LABEL TARGET RUNS PLAIN... -- WRAPPED...
+more_time() {
+    local label=$1 target=$2 runs=$3 plain=()
+    shift 3
+    while [ "$1" != -- ]; do plain+=("$1") && shift; done
+    shift
+    read -r plain_ms plain_kib < <(./stopwatch "$runs" "${plain[@]}")
+    read -r wrapped_ms wrapped_kib < <(./stopwatch "$runs" "$@")
+    row "$label" "$(calculate %+.2f "$wrapped_ms - $plain_ms") ms" \
+        "$(calculate %.2f "$wrapped_ms / $plain_ms") x" "$target"
+}
+
+cc -O2 "$here/stopwatch.c" -o stopwatch
+cc -O2 -c "$here/tiny.c" "$here/calls.c" "$here/ld_wrap.c" "$here/once.c"
+ar rcs libtiny.a tiny.o
+cc calls.o libtiny.a -pthread -o plain
+wrapcc --wrap=tiny calls.o libtiny.a -pthread -o wrapped
+cc calls.o ld_wrap.o libtiny.a -pthread -Wl,--wrap=tiny -o by_hand
+mkdir shared
+cc -O2 -shared -fPIC "$here/tiny.c" -o shared/libtiny.so
+cc calls.o -Lshared -ltiny -Wl,-rpath,"$work/shared" -pthread -o plain_shared
+
+read -r _ floor < <(./plain 1 1000000)
+echo "$(sed -n 's/^model name\s*: //p' /proc/cpuinfo | head -1), $(nproc) cores; F = $floor ns"
+echo
+row "Added to each call" "" "" target
+per_call "  profile, 2 threads" "1.15 F" 2 1000000 ./wrapped
+per_call "  profile, 1 thread" "1.15 F" 1 1000000 ./wrapped
+ours=$added
+per_call "  profile, monotonic clock" "" 1 1000000 env WRAP_CLOCK=monotonic ./wrapped
+per_call "  light" "0.25 F" 1 1000000 env WRAP_MODE=light ./wrapped
+per_call "  count" "0.10 F" 1 1000000 env WRAP_MODE=count ./wrapped
+per_call "  off" "0.05 F" 1 1000000 env WRAP_MODE=off ./wrapped
+per_call "  ld --wrap and clock_gettime" "" 1 1000000 ./by_hand
+row "    beside profile" "" "$(calculate %.1f "$added / $ours") x" ""
+if command -v uftrace >/dev/null; then
+    baseline=./plain_shared per_call "  uftrace record" "" 1 200000 uftrace record --force ./plain_shared
+    row "    beside profile" "" "$(calculate %.1f "$added / $ours") x" "3 x or more"
+fi
+
+echo
+row "Added to a command" "" "" ""
+cc once.o libtiny.a -o once_plain
+wrapcc --wrap=tiny once.o libtiny.a -o once_wrapped
+more_time "  start-up and exit" "1 ms" 301 env -u WRAP_OUT ./once_plain -- env -u WRAP_OUT ./once_wrapped
+read -r _ plain_kib < <(./stopwatch 51 ./once_plain)
+read -r _ wrapped_kib < <(./stopwatch 51 ./once_wrapped)
+row "    memory" "+$((wrapped_kib - plain_kib)) KiB" "" "1024 KiB"
+
+example=$here/../../examples/fftw/heat.c
+cc -O2 -c "$example"
+more_time "  compiling only" "2 ms" 101 cc -c "$here/tiny.c" -- wrapcc --wrap=fftw3 -c "$here/tiny.c"
+link=(heat.o -l:libfftw3.a -lm)
+for compiler in gcc clang; do
+    command -v $compiler >/dev/null || continue
+    more_time "  linking FFTW, warm cache, $compiler" "20 ms" 31 $compiler "${link[@]}" -- \
+        wrapcc --wrap=fftw3 $compiler "${link[@]}"
+done
+for name in fftw3 gmp lapack crypto; do
+    archive=$(cc -print-file-name=lib$name.a)
+    [ -f "$archive" ] || continue
+    wrapgen scan --scope=all --format=csv "$archive" |
+        awk -F, 'NR > 1 && !seen[$1]++ { print $1, $1 ".real" }' >names
+    more_time "  rewriting lib$name.a, beside objcopy" "2 x" 5 \
+        objcopy --redefine-syms=names "$archive" renamed.a -- \
+        wrapgen rewrite --scope=all "$archive" -o rewritten.a
+done

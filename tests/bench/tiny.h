@@ -1,0 +1,1 @@
+long tiny(long value);
