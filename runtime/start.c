@@ -25,7 +25,7 @@ extern uint32_t WRAP_ACTIVE __attribute__((weak, alias("active")));
 extern const void *WRAP_ENTRY __attribute__((weak, alias("entry")));
 
 extern const void *leave_target;
-const void *leave_target;
+const void *leave_target; /* NULL in light mode */
 
 extern const Elf64_Nhdr copy_note;
 
@@ -44,7 +44,6 @@ static void join(Hub *hub)
         entry = arch_enter_count;
     } else if (hub->mode == WRAP_MODE_LIGHT) {
         entry = arch_enter_light;
-        leave_target = arch_leave_light;
     } else if (hub->clock == WRAP_CLOCK_COUNTER) {
         entry = arch_enter_counter;
         leave_target = arch_leave_counter;

@@ -318,9 +318,15 @@ end arch_enter_\mode
 
 .macro leave_ mode
 function arch_leave_\mode, 64
+.Lleave_\mode:
     cfi_slot_dropped
     cfi_site_in_table
+    .ifc \mode, light                   /* the stubs come here, as this mode can spare no jump */
+    cmpq    $0, leave_target(%rip)
+    jne     .Lother_mode
+    .else
     endbr64
+    .endif
     mov     %r11, SAVED_R11 - 8(%rsp)
     mov     %rax, SAVED_RAX - 8(%rsp)
     mov     %rcx, SAVED_RCX - 8(%rsp)
@@ -381,6 +387,13 @@ function arch_leave_\mode, 64
     test    %rax, %rax
     jnz     .Lsame_slot_\mode
     jmp     .Lreturn_\mode
+
+    .ifc \mode, light
+.Lother_mode:
+    cfi_slot_dropped
+    cfi_site_in_table
+    jmp     *leave_target(%rip)
+    .endif
 end arch_leave_\mode
 .endm
 
@@ -418,7 +431,6 @@ end arch_enter_count
 
 /* ---- The return stubs ---- */
 
-    .section .text.wrapcc.returns, "ax", @progbits
 function arch_return_stubs, WRAP_RETURN_PAGE
     .cfi_personality 0x1b, unwind_personality
     cfi_slot_dropped
@@ -431,12 +443,10 @@ function arch_return_stubs, WRAP_RETURN_PAGE
     call    *BODY - 8(%rsp)
     movw    $place / 8, NUMBER - 8(%rsp)
     .byte   0xe9                        /* jmp, at its full length */
-    .long   .Lleave - . - 4
+    .long   .Lleave_light - . - 4
     .endif
     .set place, place + WRAP_RETURN_SIZE
     .endr
-.Lleave:
-    jmp     *leave_target(%rip)
 end arch_return_stubs
 
     .section .rodata
