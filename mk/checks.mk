@@ -1,0 +1,62 @@
+# The demonstration, the tests and the other checks.
+
+PACKAGES ?= yes
+need = $(if $(filter no,$(PACKAGES)),,@mk/packages.sh $(1))
+JOBS = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
+SUBMAKE = $(MAKE) --no-print-directory $(JOBS)
+WITH_TOOLS = PATH="$(abspath $(BUILD))/bin:$$PATH"
+SANITIZE := -fsanitize=address,undefined -fno-sanitize-recover=all
+
+demo:
+	$(call need,build demo)
+	@+$(SUBMAKE) all
+	@+$(WITH_TOOLS) $(MAKE) --no-print-directory -C examples/fftw run
+
+# The suites that are about the commands run a second time, on a build with ASan and UBSan.
+check:
+	$(call need,build demo check)
+	@+$(SUBMAKE) all
+	@+$(SUBMAKE) all BUILD=$(BUILD)/sanitized CFLAGS='-O1 -g $(SANITIZE)'
+	@tests/run.sh "$(abspath $(BUILD))"
+
+bench:
+	$(call need,build demo bench)
+	@+$(SUBMAKE) all
+	@$(WITH_TOOLS) tests/bench/run.sh
+
+sweep:
+	$(call need,build)
+	@+$(SUBMAKE) all
+	@$(WITH_TOOLS) tests/sweep.sh
+
+FUZZ_SECONDS ?= 60
+fuzz:
+	$(call need,build demo fuzz)
+	@+$(SUBMAKE) all
+	@+$(SUBMAKE) $(BUILD)/fuzz/parsers BUILD=$(BUILD)/fuzz CC=clang \
+	    CFLAGS='-O1 -g -fsanitize=fuzzer-no-link $(SANITIZE)'
+	@$(WITH_TOOLS) tests/fuzz/run.sh "$(abspath $(BUILD))/fuzz" $(FUZZ_SECONDS)
+
+$(BUILD)/parsers: $(BUILD)/objects/tools/tests/fuzz/parsers.o $(TOOL_ARCHIVE)
+	$(CC) $(CFLAGS) -fsanitize=fuzzer $^ $(TOOL_LIBS) -o $@
+
+CODE := $(shell find bin examples lib runtime tests wrapgen -name '*.[ch]')
+SCRIPTS := .ci/run $(shell find mk tests -name '*.sh' -o -name '*.bash' -o -name '*.bats')
+TIDY := $(patsubst %,tidy/%,$(filter %.c,$(CODE)))
+
+lint:
+	$(call need,build demo lint)
+	clang-format --dry-run --Werror $(CODE)
+	shellcheck --external-sources --source-path=SCRIPTDIR $(SCRIPTS)
+	@+$(SUBMAKE) all BUILD=$(BUILD)/strict WERROR=1
+	@+$(SUBMAKE) --keep-going --output-sync $(TIDY)
+
+$(TIDY): tidy/%:
+	@echo "TIDY $*"
+	@clang-tidy --quiet $* -- $(if $(filter runtime/%,$*),$(RUNTIME_FLAGS),$(TOOL_FLAGS)) \
+	    -fno-caret-diagnostics
+
+format:
+	clang-format -i $(CODE)
+
+.PHONY: demo check bench sweep fuzz lint format $(TIDY)

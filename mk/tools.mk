@@ -4,13 +4,13 @@ WARNINGS := -Wall -Wextra -Wshadow -Wconversion -Wstrict-prototypes -Wmissing-pr
     -Wcast-qual -Wformat=2 -Wundef -Wvla -Wwrite-strings $(if $(WERROR),-Werror)
 
 # Asked only when a rule runs, so that `make demo` can install the packages first.
-PACKAGES := glib-2.0 jansson libelf libdw libxxhash
+LIBRARIES := glib-2.0 jansson libelf libdw libxxhash
 package_flags = $(shell $(PKG_CONFIG) $(1) 2>/dev/null)
 TOOL_FLAGS = -std=c11 -D_GNU_SOURCE -I. \
-    $(patsubst -I%,-isystem %,$(call package_flags,--cflags $(PACKAGES))) \
+    $(patsubst -I%,-isystem %,$(call package_flags,--cflags $(LIBRARIES))) \
     -idirafter /usr/include/libiberty \
     -DGLIB_VERSION_MIN_REQUIRED=GLIB_VERSION_2_56 -DGLIB_VERSION_MAX_ALLOWED=GLIB_VERSION_2_56
-TOOL_LIBS = -Wl,--as-needed -lbfd -liberty $(call package_flags,--libs $(PACKAGES)) -lm
+TOOL_LIBS = -Wl,--as-needed -lbfd -liberty $(call package_flags,--libs $(LIBRARIES)) -lm
 
 TOOL_SOURCES := $(wildcard wrapgen/*.c wrapgen/arch/*/*.c lib/*/*.c runtime/common/*.c)
 TOOL_ARCHIVE := $(BUILD)/objects/tools.a
@@ -21,8 +21,8 @@ LINKS := $(DRIVER_LINKS) $(LINKER_LINKS)
 
 $(BUILD)/objects/prerequisites:
 	@mkdir -p $(@D)
-	@$(PKG_CONFIG) --exists $(PACKAGES) || { mk/packages.sh --name-only build; \
-	    $(PKG_CONFIG) --print-errors --exists $(PACKAGES); echo "See INSTALL." >&2; exit 1; }
+	@$(PKG_CONFIG) --exists $(LIBRARIES) || { mk/packages.sh --name-only build; \
+	    $(PKG_CONFIG) --print-errors --exists $(LIBRARIES); echo "See INSTALL." >&2; exit 1; }
 	@touch $@
 
 $(BUILD)/objects/tools/%.o: %.c mk/tools.mk | $(BUILD)/objects/prerequisites

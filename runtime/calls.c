@@ -89,14 +89,21 @@ void *calls_enter(void *descriptor, void *slot)
     if (!__atomic_load_n(&function->id, __ATOMIC_ACQUIRE))
         meet_function(hub, thread, function);
     Path *path = paths_find(thread, function->id, site);
-    return path ? path : add_path(hub, thread, function, site);
+    if (!path)
+        path = add_path(hub, thread, function, site);
+    if (!path || thread->top < thread->limit)
+        return path;
+    path->node->calls++;
+    path->node->record.flags |= WRAP_NODE_TOO_DEEP;
+    return NULL;
 }
 
-void *calls_find_frame(void *resume, void *slot)
+void *calls_find_frame(void *slot, void *unused)
 {
+    (void)unused;
     Thread *thread = this_thread;
     for (Frame *frame = thread->top; frame != thread->root; frame--)
-        if (frame->stack == (uintptr_t)slot && frame->path->resume == (uintptr_t)resume) {
+        if (frame->stack == (uintptr_t)slot) {
             frames_abandon_above(thread, frame);
             return frame;
         }

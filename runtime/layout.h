@@ -30,13 +30,13 @@
 
 #define DESCRIPTOR_ID 0
 #define DESCRIPTOR_BODY 8
-#define NODE_FLAGS 6
 #define NODE_CALLS 24
 #define NODE_SELF 32
 #define NODE_SHORTEST 40
 #define NODE_LONGEST 48
 #define NODE_OPENED 56
 #define PULSE_ALIVE 0
+#define PULSE_SOURCE 1
 #define PULSE_TICK 8
 #define THREAD_PULSE 0
 #define THREAD_TOP 8
@@ -61,8 +61,14 @@
 #define PATH_RESUME 40
 #define PATH_CONTEXT 48
 #define PATH_KIND 56
-#define PATH_HASH_FACTOR 0x9e3779b97f4a7c15
-#define PATH_HASH_SHIFT 40
+#define PATH_DESCRIPTOR 64
+#define PATH_HASH_FACTOR 0x61c88647
+#define PATH_HASH_SHIFT 32
+
+/* Where it takes the time from. */
+#define PULSE_BY_TICK 0
+#define PULSE_BY_COUNTER 1
+#define PULSE_BY_MONOTONIC 2
 
 /* What the trampoline does with a call. */
 #define PATH_TIMED 0

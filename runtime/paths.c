@@ -139,6 +139,7 @@ Path *paths_add(const Hub *hub, Thread *thread, const Call *call)
     if (!path)
         return NULL;
     path->site = call->site;
+    path->descriptor = call->descriptor;
     path->body = (uintptr_t)follow(&call->descriptor->body);
     const uint16_t flags = place(hub, thread, path, call->descriptor->id);
     if (call->ignored) {

@@ -135,7 +135,7 @@ void settings_read(Hub *hub, const Invocation *invocation)
     SYSTEM_CALL(SYS_uname, &names);
 
     clock_choose(hub, may_use_counter(hub, invocation));
-    hub->launch = (clock_unix() ^ (uint64_t)hub->first_pid << 40) * PATH_HASH_FACTOR;
+    hub->launch = (clock_unix() ^ (uint64_t)hub->first_pid << 40) * 0x9e3779b97f4a7c15U;
     name_folder(hub, invocation, start);
 
     Text fields = text_in(hub->fields, sizeof hub->fields);

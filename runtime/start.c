@@ -24,9 +24,6 @@ static const void *entry;
 extern uint32_t WRAP_ACTIVE __attribute__((weak, alias("active")));
 extern const void *WRAP_ENTRY __attribute__((weak, alias("entry")));
 
-extern const void *leave_target;
-const void *leave_target; /* NULL in light mode */
-
 extern const Elf64_Nhdr copy_note;
 
 static void join(Hub *hub)
@@ -40,17 +37,7 @@ static void join(Hub *hub)
         hub->session->store.header->flags &= ~(uint32_t)WRAP_FILE_FINISHED;
     hub_unlock(hub);
 
-    if (hub->mode == WRAP_MODE_COUNT) {
-        entry = arch_enter_count;
-    } else if (hub->mode == WRAP_MODE_LIGHT) {
-        entry = arch_enter_light;
-    } else if (hub->clock == WRAP_CLOCK_COUNTER) {
-        entry = arch_enter_counter;
-        leave_target = arch_leave_counter;
-    } else {
-        entry = arch_enter_monotonic;
-        leave_target = arch_leave_monotonic;
-    }
+    entry = hub->mode == WRAP_MODE_COUNT ? arch_enter_count : hub->mode == WRAP_MODE_LIGHT ? arch_enter_light : hub->clock == WRAP_CLOCK_COUNTER ? arch_enter_counter : arch_enter_monotonic;
     __atomic_store_n(&active, UINT32_MAX, __ATOMIC_RELEASE);
 }
 

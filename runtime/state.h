@@ -43,6 +43,7 @@ typedef struct {
 /* A page that fork leaves as zeros in the child. */
 typedef struct {
     bool alive;
+    uint8_t source;
     _Atomic uint64_t tick; /* light mode's clock */
 } Pulse;
 
@@ -56,6 +57,7 @@ struct Path {
     uint64_t context; /* the high half of its callees' keys */
     uint8_t kind;
     WrapReference reference;
+    const WrapDescriptor *descriptor;
     /* The path that its callees hang from: itself or, for a recursive call, its parent. So no
      * function is twice on a chain of parents, and recursion cannot blow the tree up. */
     const Path *owner;
@@ -179,13 +181,13 @@ extern _Thread_local Thread *this_thread;
 #define CHECK_OFFSET(type, member, offset) _Static_assert(offsetof(type, member) == (offset), #offset)
 CHECK_OFFSET(WrapDescriptor, id, DESCRIPTOR_ID);
 CHECK_OFFSET(WrapDescriptor, body, DESCRIPTOR_BODY);
-CHECK_OFFSET(WrapNode, record.flags, NODE_FLAGS);
 CHECK_OFFSET(WrapNode, calls, NODE_CALLS);
 CHECK_OFFSET(WrapNode, self, NODE_SELF);
 CHECK_OFFSET(WrapNode, shortest, NODE_SHORTEST);
 CHECK_OFFSET(WrapNode, longest, NODE_LONGEST);
 CHECK_OFFSET(WrapNode, opened, NODE_OPENED);
 CHECK_OFFSET(Pulse, alive, PULSE_ALIVE);
+CHECK_OFFSET(Pulse, source, PULSE_SOURCE);
 CHECK_OFFSET(Pulse, tick, PULSE_TICK);
 CHECK_OFFSET(Thread, pulse, THREAD_PULSE);
 CHECK_OFFSET(Thread, top, THREAD_TOP);
@@ -209,6 +211,7 @@ CHECK_OFFSET(Path, body, PATH_BODY);
 CHECK_OFFSET(Path, resume, PATH_RESUME);
 CHECK_OFFSET(Path, context, PATH_CONTEXT);
 CHECK_OFFSET(Path, kind, PATH_KIND);
+CHECK_OFFSET(Path, descriptor, PATH_DESCRIPTOR);
 _Static_assert(sizeof(Frame) == FRAME_SIZE, "FRAME_SIZE");
 
 static inline bool range_holds(Range range, uintptr_t address)

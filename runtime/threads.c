@@ -34,10 +34,11 @@ static void claim(const Hub *hub, Thread *thread)
     thread->record->threads++;
 }
 
-/* One mapping holds the Thread, its first paths and then its frames. */
+/* One mapping holds the Thread, its first paths and then its frames. Those go on past the limit,
+ * since signal handlers can open calls between the trampoline's check and its own. */
 static Thread *create(const Hub *hub)
 {
-    enum { SIZE = PAGE + (WRAP_MAX_DEPTH + 1) * sizeof(Frame) };
+    enum { SIZE = PAGE + (WRAP_MAX_DEPTH + 2048) * sizeof(Frame) };
     Session *session = hub->session;
     char *memory = system_map(SIZE);
     if (!memory)

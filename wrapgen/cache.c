@@ -7,25 +7,41 @@
 #include "wrapgen/notes.h"
 
 #include <fcntl.h>
-#include <string.h>
 #include <sys/file.h>
 #include <unistd.h>
 
-/* A file's identity, which changes whenever the file does. */
-static char *identify(const char *path, time_t *changed)
+time_t cache_add_identity(GString *key, const char *path)
 {
     struct stat status = {0};
     stat(path, &status);
-    *changed = status.st_ctime;
-    return g_strdup_printf("%s %ju %ju %jd %jd.%ld", g_get_host_name(), (uintmax_t)status.st_dev,
+    g_string_append_printf(key, " %s %ju %ju %jd %jd.%ld", g_get_host_name(), (uintmax_t)status.st_dev,
                            (uintmax_t)status.st_ino, (intmax_t)status.st_size,
                            (intmax_t)status.st_ctime, status.st_ctim.tv_nsec);
+    return status.st_ctime;
 }
 
 static char *open_entry_for(Span key)
 {
     g_autofree char *digest = digest_of(key);
     return cache_open_entry(digest);
+}
+
+static char *answer_path(const GString *question)
+{
+    g_autofree char *entry = open_entry_for((Span){question->str, question->len});
+    return g_build_filename(entry, "answer", NULL);
+}
+
+char *cache_recall(const GString *question)
+{
+    g_autofree char *path = answer_path(question), *answer = NULL;
+    return g_file_get_contents(path, &answer, NULL, NULL) && *answer ? g_steal_pointer(&answer) : NULL;
+}
+
+void cache_remember(const GString *question, const char *answer)
+{
+    g_autofree char *path = answer_path(question);
+    file_write(path, span_of(answer), NULL);
 }
 
 /* Reading a large archive would be most of what a warm link costs, so its digest is remembered;
@@ -37,18 +53,14 @@ static char *digest_quickly(const char *path)
     struct stat status;
     if (stat(path, &status) != 0 || status.st_size < LARGE)
         return digest_of_library(path, &thin);
-    time_t changed = 0;
-    g_autofree char *identity = identify(path, &changed);
-    g_autofree char *entry = open_entry_for(span_of(identity));
-    g_autofree char *memory = g_build_filename(entry, "digest", NULL);
-    char *digest = NULL;
-    if (g_file_get_contents(memory, &digest, NULL, NULL) && strlen(digest) == DIGEST_LENGTH)
+    g_autoptr(GString) question = g_string_new("digest");
+    const bool settled = cache_add_identity(question, path) + SETTLED_SECONDS < time(NULL);
+    char *digest = cache_recall(question);
+    if (digest)
         return digest;
-    g_free(digest);
-    const bool settled = changed + SETTLED_SECONDS < time(NULL);
     digest = digest_of_library(path, &thin);
     if (settled && !thin)
-        file_write(memory, span_of(digest), NULL);
+        cache_remember(question, digest);
     return digest;
 }
 

@@ -12,4 +12,10 @@ char *cache_archive(const char *path, const RewriteOptions *options);
 /* A file with this name and these contents. */
 char *cache_file(const char *name, Span contents);
 
+/* Short answers that are slow to find. cache_recall gives NULL for a new question. */
+char *cache_recall(const GString *question);
+void cache_remember(const GString *question, const char *answer);
+/* Makes a question depend on a file or folder, and returns when that last changed. */
+time_t cache_add_identity(GString *question, const char *path);
+
 #endif

@@ -5,6 +5,7 @@
 #include "lib/basics/files.h"
 #include "lib/basics/words.h"
 #include "lib/link/response.h"
+#include "wrapgen/cache.h"
 #include "wrapgen/substitute.h"
 
 #include <errno.h>
@@ -43,15 +44,32 @@ static char *find_collect2(void)
     return found;
 }
 
+/* clang takes longer to start than all else that we add, so its answer is kept for as long as it
+ * and the folders on PATH stay as they are. With other options, it is asked each time. */
 static char *ask_compiler(const char *name)
 {
     g_autoptr(GPtrArray) command = import_words(REQUEST_COMPILER);
     if (!command->len)
         return g_strdup(name);
+    const bool is_plain = command->len == 1 && !getenv("COMPILER_PATH");
+    g_autoptr(GString) question = g_string_new(name);
+    g_autofree char *parent = g_strdup_printf("/proc/%d/exe", getppid());
+    cache_add_identity(question, parent);
+    g_autoptr(GPtrArray) folders = words_new();
+    words_add_split(folders, getenv("PATH") ? getenv("PATH") : "", ":");
+    for (guint i = 0; i < folders->len; i++)
+        cache_add_identity(g_string_append(question, folders->pdata[i]), folders->pdata[i]);
+    g_string_append(question, command->pdata[0]);
+    char *answer = is_plain ? cache_recall(question) : NULL;
+    if (answer)
+        return answer;
+
     g_ptr_array_add(command, g_strconcat("-print-prog-name=", name, NULL));
-    g_autofree char *answer = command_output(command);
-    answer[strcspn(answer, "\n")] = '\0';
-    return g_strdup(*answer ? answer : name);
+    g_autofree char *output = command_output(command);
+    answer = *output ? g_strndup(output, strcspn(output, "\n")) : g_strdup(name);
+    if (is_plain)
+        cache_remember(question, answer);
+    return answer;
 }
 
 static char *find_real_linker(const char *name)

@@ -53,7 +53,6 @@ long arch_start_thread(void (*body)(void *), void *argument, void *stack_top, in
 /* The trampoline for each mode and clock, and the return stubs with their table of call sites. */
 extern const char arch_enter_count[], arch_enter_light[], arch_enter_counter[],
     arch_enter_monotonic[];
-extern const char arch_leave_counter[], arch_leave_monotonic[];
 extern const char arch_return_stubs[];
 /* Goes on unwinding. Takes the exception and the call site in the unwinder's data registers. */
 extern const char arch_landing_pad[];

@@ -72,13 +72,21 @@
     mov     %fs:(\register), \register
 .endm
 
-/* Goes to `otherwise` in a thread that is new to this copy, or to this process after a fork. */
-.macro check_thread thread, otherwise
-    test    \thread, \thread
-    jz      \otherwise
+/* Goes to `otherwise` in a forked child, where the Thread is still the parent's. */
+.macro check_pulse thread, otherwise
     mov     THREAD_PULSE(\thread), %rax
     cmpb    $0, PULSE_ALIVE(%rax)
     je      \otherwise
+.endm
+
+/* The same, and for a thread that is new to this copy. Light mode, which is bound by its loads,
+ * checks the pulse only when the tick moves: in a child that has dropped to 0. */
+.macro check_thread mode, thread, otherwise
+    test    \thread, \thread
+    jz      \otherwise
+    .ifnc \mode, light
+    check_pulse \thread, \otherwise
+    .endif
 .endm
 
 /* Finds the Path for the key in %rax and the site in the slot. Leaves it in %rdx; changes %rcx. */
@@ -86,7 +94,7 @@
     mov     THREAD_TABLE(\thread), %rcx
     mov     (%rsp), %rdx
     add     %rax, %rdx
-    imul    hash_factor(%rip), %rdx
+    imul    $PATH_HASH_FACTOR, %rdx, %rdx
     shr     $PATH_HASH_SHIFT, %rdx
     and     TABLE_MASK(%rcx), %edx
     mov     TABLE_BUCKETS(%rcx, %rdx, 8), %rdx
@@ -106,7 +114,7 @@
     jmp     .Ltry_\mode
 .endm
 
-/* Asks the C code for the Path. It leaves %rax zero if the call is to go unrecorded. */
+/* Asks the C code for the Path. It leaves %rax zero if there is no more to record. */
 .macro make_path
     mov     %r11, %rcx
     mov     %rsp, %rdx
@@ -157,15 +165,8 @@
 .Lcharged\@:
 .endm
 
-/* Reads the clock into %rdx and charges. The coarse tick seldom moves, so that is out of line. */
-.macro take_time mode, place
-    .ifc \mode, light
-    mov     THREAD_PULSE(%rsi), %rax
-    mov     PULSE_TICK(%rax), %rdx
-    cmp     THREAD_LAST(%rsi), %rdx
-    jne     .Lticked_\place\()_\mode
-.Ltimed_\place\()_\mode:
-    .else
+/* Leaves the time in %rdx. */
+.macro read_clock mode
     .ifc \mode, counter
     rdtsc
     shl     $32, %rdx
@@ -174,16 +175,6 @@
     lea     clock_monotonic(%rip), %rax
     call_keeping keep
     mov     %rax, %rdx
-    .endif
-    charge
-    .endif
-.endm
-
-.macro take_time_further mode, place
-    .ifc \mode, light
-.Lticked_\place\()_\mode:
-    charge
-    jmp     .Ltimed_\place\()_\mode
     .endif
 .endm
 
@@ -196,9 +187,16 @@
 /* Counts the call of Path %r11 and opens its frame. */
 .macro open_frame mode, place
     mov     THREAD_TOP(%rsi), %rcx
-    cmp     THREAD_LIMIT(%rsi), %rcx
-    jae     .Ltoo_deep_\mode
-    take_time \mode, \place
+    .ifc \mode, light                   /* the tick seldom moves, so charging is out of line */
+    mov     THREAD_PULSE(%rsi), %rax
+    mov     PULSE_TICK(%rax), %rdx
+    cmp     THREAD_LAST(%rsi), %rdx
+    jne     .Lticked_\place\()_\mode
+.Ltimed_\place\()_\mode:
+    .else
+    read_clock \mode
+    charge
+    .endif
     mov     PATH_NODE(%r11), %rax
     incq    NODE_CALLS(%rax)
     add     $FRAME_SIZE, %rcx
@@ -214,7 +212,12 @@
 .endm
 
 .macro open_frame_further mode, place
-    take_time_further \mode, \place
+    .ifc \mode, light
+.Lticked_\place\()_\mode:
+    check_pulse %rsi, .Lforked_\mode
+    charge
+    jmp     .Ltimed_\place\()_\mode
+    .endif
 .Lrefill_\place\()_\mode:
     fill_frame
     jmp     .Lfilled_\place\()_\mode
@@ -230,14 +233,15 @@ function arch_enter_\mode, 64
     mov     %rdx, SAVED_RDX(%rsp)
     mov     %rsi, SAVED_RSI(%rsp)
     load_thread %rsi
-    check_thread %rsi, .Lslow_\mode
+    check_thread \mode, %rsi, .Lslow_\mode
     mov     THREAD_TOP(%rsi), %rcx
     mov     FRAME_PATH(%rcx), %rdx
-    cmpq    $-1, FRAME_STACK(%rcx)      /* the root's */
-    jne     .Lnested_\mode
-.Lparent_open_\mode:
-    mov     DESCRIPTOR_ID(%r11), %eax
-    or      PATH_CONTEXT(%rdx), %rax
+    mov     PATH_CONTEXT(%rdx), %rax
+    test    %rax, %rax                  /* only the root's is 0 */
+    jnz     .Lnested_\mode
+.Lhave_context_\mode:
+    mov     DESCRIPTOR_ID(%r11), %edx
+    or      %rdx, %rax
 .Lfind_\mode:
     find_path \mode, %rsi
 .Lfound_\mode:
@@ -260,6 +264,8 @@ function arch_enter_\mode, 64
     /* Is the innermost call still open, or was it left by longjmp? Its slot tells, but only the
      * thread's own stack is safe to read: a coroutine's may be gone. */
 .Lnested_\mode:
+    cmp     THREAD_LIMIT(%rsi), %rcx
+    jae     .Lslow_\mode
     mov     FRAME_STACK(%rcx), %rax
     cmp     %rsp, %rax
     jb      .Lslow_\mode
@@ -271,8 +277,10 @@ function arch_enter_\mode, 64
 .Lread_slot_\mode:
     mov     (%rax), %rax
     cmp     PATH_RESUME(%rdx), %rax
-    je      .Lparent_open_\mode
-    jmp     .Lslow_\mode
+    jne     .Lslow_\mode
+.Lparent_open_\mode:
+    mov     PATH_CONTEXT(%rdx), %rax
+    jmp     .Lhave_context_\mode
 .Labove_stack_\mode:
     cmp     THREAD_STACK_HIGH(%rsi), %rsp
     jae     .Lparent_open_\mode
@@ -287,7 +295,10 @@ function arch_enter_\mode, 64
     or      %rcx, %rdx
     xchg    %rdx, %rax
     cmp     %rdx, %rax
-    jne     .Lfind_\mode
+    je      .Lslow_\mode
+    jmp     .Lfind_\mode
+.Lforked_\mode:
+    mov     PATH_DESCRIPTOR(%r11), %r11
 .Lslow_\mode:
     make_path
     load_thread %rsi
@@ -303,10 +314,8 @@ function arch_enter_\mode, 64
     open_frame \mode, tail
 .Ljump_\mode:
     jump_to_body
-.Ltoo_deep_\mode:
-    mov     PATH_NODE(%r11), %rax
-    orw     $WRAP_NODE_TOO_DEEP, NODE_FLAGS(%rax)
 .Lcount_\mode:
+    check_pulse %rsi, .Lforked_\mode
     mov     PATH_NODE(%r11), %rax
     incq    NODE_CALLS(%rax)
     jmp     .Ljump_\mode
@@ -316,92 +325,93 @@ function arch_enter_\mode, 64
 end arch_enter_\mode
 .endm
 
-.macro leave_ mode
-function arch_leave_\mode, 64
-.Lleave_\mode:
+    .text
+.irp mode, light, counter, monotonic
+    enter \mode
+.endr
+
+/* Every mode returns through here. Outside light mode the tick is always 0, so it has moved. */
+function leave_stub, 64
     cfi_slot_dropped
     cfi_site_in_table
-    .ifc \mode, light                   /* the stubs come here, as this mode can spare no jump */
-    cmpq    $0, leave_target(%rip)
-    jne     .Lother_mode
-    .else
-    endbr64
-    .endif
-    mov     %r11, SAVED_R11 - 8(%rsp)
+.Lleave:
     mov     %rax, SAVED_RAX - 8(%rsp)
     mov     %rcx, SAVED_RCX - 8(%rsp)
-    mov     %rdx, SAVED_RDX - 8(%rsp)
     mov     %rsi, SAVED_RSI - 8(%rsp)
     movzwl  NUMBER - 8(%rsp), %eax
     lea     return_table(%rip), %rcx
     push    (%rcx, %rax, 8)
     cfi_ordinary
-    lea     arch_return_stubs + RESUME(%rip), %r11
-    lea     (%r11, %rax, 8), %r11
     load_thread %rsi
-    check_thread %rsi, .Lreturn_\mode
+    test    %rsi, %rsi
+    jz      .Lreturn
     mov     THREAD_TOP(%rsi), %rcx
     cmp     %rsp, FRAME_STACK(%rcx)
-    jne     .Lmismatch_\mode
-.Lsame_slot_\mode:
-    mov     FRAME_PATH(%rcx), %rax
-    cmp     %r11, PATH_RESUME(%rax)
-    jne     .Lmismatch_\mode
-    take_time \mode, return
+    jne     .Lmismatch
+.Lsame_slot:
+    mov     THREAD_PULSE(%rsi), %rax
+    mov     PULSE_TICK(%rax), %rax
+    cmp     THREAD_LAST(%rsi), %rax
+    jne     .Ltake_time
+.Lclose:
     mov     FRAME_NODE(%rcx), %rax
     movq    $0, NODE_OPENED(%rax)
-    .ifnc \mode, light
-    sub     FRAME_START(%rcx), %rdx
-    jb      .Lranked_\mode
-    cmp     NODE_SHORTEST(%rax), %rdx
-    jb      .Lshortest_\mode
-.Lnot_shortest_\mode:
-    cmp     NODE_LONGEST(%rax), %rdx
-    ja      .Llongest_\mode
-.Lranked_\mode:
-    .endif
     sub     $FRAME_SIZE, %rcx
     mov     %rcx, THREAD_TOP(%rsi)
     cmp     %rsp, FRAME_STACK(%rcx)     /* a chain of tail calls ends all at once */
-    je      .Lsame_slot_\mode
-.Lreturn_\mode:
-    restore_registers
+    je      .Lsame_slot
+.Lreturn:
+    mov     SAVED_RAX(%rsp), %rax
+    mov     SAVED_RCX(%rsp), %rcx
+    mov     SAVED_RSI(%rsp), %rsi
     ret
 
-    take_time_further \mode, return
-    .ifnc \mode, light
-.Lshortest_\mode:
+.Ltake_time:
+    check_pulse %rsi, .Lreturn
+    mov     %rdx, SAVED_RDX(%rsp)
+    cmpb    $PULSE_BY_COUNTER, PULSE_SOURCE(%rax)
+    jne     .Lother_clock
+    read_clock counter
+.Lrank:
+    charge
+    mov     FRAME_NODE(%rcx), %rax
+    sub     FRAME_START(%rcx), %rdx
+    jb      .Ltimed
+    cmp     NODE_SHORTEST(%rax), %rdx
+    jb      .Lshortest
+.Lnot_shortest:
+    cmp     NODE_LONGEST(%rax), %rdx
+    ja      .Llongest
+.Ltimed:
+    mov     SAVED_RDX(%rsp), %rdx
+    jmp     .Lclose
+.Lshortest:
     mov     %rdx, NODE_SHORTEST(%rax)
-    jmp     .Lnot_shortest_\mode
-.Llongest_\mode:
+    jmp     .Lnot_shortest
+.Llongest:
     mov     %rdx, NODE_LONGEST(%rax)
-    jmp     .Lranked_\mode
-    .endif
+    jmp     .Ltimed
 
-.Lmismatch_\mode:
-    mov     %r11, %rcx
-    mov     %rsp, %rdx
+.Lother_clock:
+    cmpb    $PULSE_BY_TICK, PULSE_SOURCE(%rax)
+    je      .Lticked
+    read_clock monotonic
+    jmp     .Lrank
+.Lticked:
+    mov     PULSE_TICK(%rax), %rdx
+    charge
+    jmp     .Ltimed
+
+.Lmismatch:
+    check_pulse %rsi, .Lreturn
+    mov     %rsp, %rcx
     lea     calls_find_frame(%rip), %rax
     call_keeping keep_shielded
     mov     %rax, %rcx
     test    %rax, %rax
-    jnz     .Lsame_slot_\mode
-    jmp     .Lreturn_\mode
-
-    .ifc \mode, light
-.Lother_mode:
-    cfi_slot_dropped
-    cfi_site_in_table
-    jmp     *leave_target(%rip)
-    .endif
-end arch_leave_\mode
-.endm
-
-    .text
-.irp mode, light, counter, monotonic
-    enter \mode
-    leave_ \mode
-.endr
+    jnz     .Lsame_slot
+    jmp     .Lreturn
+end leave_stub
 
 /* ---- Counting a call ---- */
 
@@ -411,7 +421,7 @@ function arch_enter_count, 64
     mov     %rcx, SAVED_RCX(%rsp)
     mov     %rdx, SAVED_RDX(%rsp)
     load_thread %rcx
-    check_thread %rcx, .Lmissing_count
+    check_thread count, %rcx, .Lmissing_count
     mov     DESCRIPTOR_ID(%r11), %eax
     find_path count, %rcx
 .Lfound_count:
@@ -443,13 +453,8 @@ function arch_return_stubs, WRAP_RETURN_PAGE
     call    *BODY - 8(%rsp)
     movw    $place / 8, NUMBER - 8(%rsp)
     .byte   0xe9                        /* jmp, at its full length */
-    .long   .Lleave_light - . - 4
+    .long   .Lleave - . - 4
     .endif
     .set place, place + WRAP_RETURN_SIZE
     .endr
 end arch_return_stubs
-
-    .section .rodata
-    .balign 8
-hash_factor:
-    .quad   PATH_HASH_FACTOR

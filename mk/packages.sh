@@ -1,0 +1,56 @@
+#!/usr/bin/env bash
+# packages.sh [--name-only] GROUP...
+# Installs the Debian or Ubuntu packages of these groups that the machine lacks, where it may.
+# Elsewhere, or with --name-only, it names them. On other systems it leaves the build to complain.
+set -euo pipefail
+
+packages_of() {
+    case $1 in
+    build) echo gcc libc6-dev pkg-config binutils binutils-dev libiberty-dev libelf-dev libdw-dev \
+        zlib1g-dev libglib2.0-dev libjansson-dev libxxhash-dev ;;
+    demo) echo libfftw3-dev ;;
+    check) echo bats jq g++ gfortran gdb valgrind strace clang lld mold llvm libclang-rt-dev \
+        libc++-dev libc++abi-dev libgc-dev libgmp-dev liblapack-dev libblas-dev libsqlite3-dev ;;
+    lint) echo clang-format clang-tidy shellcheck ;;
+    bench) echo uftrace clang libgmp-dev liblapack-dev libssl-dev ;;
+    fuzz) echo clang libclang-rt-dev ;;
+    esac
+}
+
+is_installed() {
+    [ "$(dpkg-query --show --showformat='${db:Status-Status}' "$1:$architecture" 2>/dev/null ||
+        dpkg-query --show --showformat='${db:Status-Status}' "$1" 2>/dev/null)" = installed ]
+}
+
+name_only=false
+if [ "${1:-}" = --name-only ]; then
+    name_only=true
+    shift
+fi
+command -v apt-get >/dev/null || exit 0
+architecture=$(dpkg --print-architecture)
+
+missing=()
+for group in "$@"; do
+    for package in $(packages_of "$group"); do
+        is_installed "$package" || missing+=("$package")
+    done
+done
+[ ${#missing[@]} -gt 0 ] || exit 0
+
+as_root=(env)
+if [ "$(id -u)" != 0 ]; then
+    as_root=(sudo -n env)
+    [ ! -t 0 ] || as_root=(sudo env)
+fi
+if ! $name_only; then
+    echo "Installing the packages that this needs: ${missing[*]}"
+    if "${as_root[@]}" true 2>/dev/null; then
+        "${as_root[@]}" apt-get update -qq
+        exec "${as_root[@]}" DEBIAN_FRONTEND=noninteractive \
+            apt-get install -y -qq --no-install-recommends "${missing[@]}"
+    fi
+fi
+echo "These packages are missing: ${missing[*]}" >&2
+echo "Install them with apt-get, or see INSTALL; PACKAGES=no skips this check." >&2
+exit 1

@@ -1,0 +1,155 @@
+# Shared by all suites. A test builds a program plain and wrapped, runs both, and compares.
+# shellcheck disable=SC2154 # bats sets $status and $output
+
+ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+BUILD=${TEST_BUILD:-$ROOT/build}
+
+setup() {
+    unset "${!WRAP@}" "${!SLURM_@}" COLUMNS NO_COLOR XDG_CACHE_HOME MAKEFLAGS MAKELEVEL MFLAGS CC CFLAGS
+    export PATH=$BUILD/bin:$PATH HOME=$BATS_TEST_TMPDIR/home TMPDIR=$BATS_TEST_TMPDIR/tmp LC_ALL=C.UTF-8
+    # A command that dies leaves its memory to the system; a sanitizer's finding is no status 1.
+    export ASAN_OPTIONS=detect_leaks=0:exitcode=99 UBSAN_OPTIONS=exitcode=99
+    mkdir "$HOME" "$TMPDIR" "$BATS_TEST_TMPDIR/work"
+    cd "$BATS_TEST_TMPDIR/work" || return
+}
+
+fail() {
+    printf '%s\n' "$@" >&2
+    return 1
+}
+
+# need PROGRAM-OR-LIBRARY...
+need() {
+    local thing
+    for thing in "$@"; do
+        command -v "$thing" >/dev/null || [ -f "$(cc -print-file-name="$thing")" ] || missing "$thing"
+    done
+}
+
+missing() {
+    [ -z "${CI:-}" ] || fail "$1 is missing"
+    skip "$1 is missing"
+}
+
+equal() {
+    [ "$1" = "$2" ] || fail "expected: $2" "     got: $1"
+}
+
+contains() {
+    [[ $1 == *"$2"* ]] || fail "expected to find: $2" "in: $1"
+}
+
+lacks() {
+    [[ $1 != *"$2"* ]] || fail "expected not to find: $2" "in: $1"
+}
+
+# refuses STATUS MESSAGE COMMAND...: the command fails so, and that is its first line.
+refuses() {
+    local expected=$1 message=$2
+    shift 2
+    run timeout 20 "$@"
+    equal "$status: ${lines[0]}" "$expected: $message"
+}
+
+# member FILE [FLAGS...] <SOURCE: compiles the source into lib$LIBRARY.a, by default libdemo.a.
+member() {
+    local file=$1
+    shift
+    cat >"$file"
+    "${MEMBER_CC:-gcc}" -O2 "$@" -c "$file" -o "${file%.*}.o"
+    ar qcs "lib${LIBRARY:-demo}.a" "${file%.*}.o"
+}
+
+# A library for tests that need only something to call.
+demo_library() {
+    member one.c "$@" <<<'int one(void) { return 1; }'
+    member two.c "$@" <<<'int one(void); int two(void) { return one() + one(); }'
+    member apply.c "$@" <<<'long apply(long (*f)(long), long x) { return f(x) + 1; }'
+    cat >demo.h <<<'int one(void), two(void); long apply(long (*)(long), long);'
+}
+
+# The same with a program, main.c, that calls one() once and two() twice.
+demo_program() {
+    demo_library "$@"
+    cat >main.c <<'END'
+#include "demo.h"
+#include <stdio.h>
+int main(void)
+{
+    int sum = one();
+    for (volatile int i = 0; i < 2; i++)
+        sum += two();
+    return printf("%d\n", sum) < 0;
+}
+END
+}
+
+# both [--wrap...] COMPILER ARGUMENTS...: links ./plain and ./wrapped. Wraps `demo` unless told.
+both() {
+    local options=()
+    while [[ $1 == --wrap* ]]; do
+        options+=("$1")
+        shift
+    done
+    [[ ${options[*]} == *--wrap=* ]] || options+=(--wrap=demo)
+    "$@" -o plain
+    wrapcc "${options[@]}" "$@" -o wrapped
+}
+
+# program [FLAGS...] <SOURCE: both, for a C program and libdemo.a.
+program() {
+    cat >main.c
+    both gcc -O2 -g -D_GNU_SOURCE -pthread main.c libdemo.a "$@"
+}
+
+# same [ARGUMENTS...]: both programs print the same and end with $STATUS, by default 0. The wrapped
+# one leaves its profile in ./run.
+same() {
+    rm -rf run
+    run timeout 120 ./plain "$@"
+    local plain_output=$output
+    equal "plain: $status" "plain: ${STATUS:-0}"
+    WRAP_OUT=run run timeout 120 ./wrapped "$@"
+    equal "$output" "$plain_output"
+    equal "wrapped: $status" "wrapped: ${STATUS:-0}"
+}
+
+# report FILTER: applies a jq filter to the report of ./run.
+report() {
+    wrapprof report --format=json run | jq -r "$1"
+}
+
+# holds FILTER: the filter is true of the report, where f("x") is a function's row.
+holds() {
+    # shellcheck disable=SC2016 # jq's own variable
+    [ "$(report 'def f($s): .functions[] | select(.symbol == $s); '"$1")" = true ] ||
+        fail "does not hold: $1" "$(wrapprof run)"
+}
+
+# counted SYMBOL=CALLS...: exactly these functions were called, so often.
+counted() {
+    equal "$(report '[.functions[] | "\(.symbol)=\(.calls)"] | sort | join(" ")')" \
+        "$(printf '%s\n' "$@" | LC_ALL=C sort | paste -sd ' ')"
+}
+
+# paths OUTER/INNER=CALLS...: exactly these call paths were taken, from any sites.
+paths() {
+    equal "$(wrapprof tree --format=json run | jq -r '
+        reduce .nodes[] as $node ({names: {}, calls: {}};
+            ((.names["\($node.parent)"] // "") + $node.symbol) as $path
+            | .names["\($node.id)"] = $path + "/" | .calls[$path] += $node.calls)
+        | .calls | to_entries | map("\(.key)=\(.value)") | sort | join(" ")')" \
+        "$(printf '%s\n' "$@" | LC_ALL=C sort | paste -sd ' ')"
+}
+
+# in_every_mode SYMBOL=CALLS...: same and counted, in each mode and with each clock.
+in_every_mode() {
+    WRAP_MODE=count same
+    counted "$@"
+    WRAP_MODE=light same
+    counted "$@"
+    WRAP_CLOCK=monotonic same
+    counted "$@"
+    same
+    counted "$@"
+}

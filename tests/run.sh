@@ -1,0 +1,40 @@
+#!/usr/bin/env bash
+# run.sh BUILD: runs every suite, two at a time, and ends with the totals.
+set -uo pipefail
+cd "$(dirname "$0")" || exit 1
+build=$1
+logs=$(mktemp -d)
+trap 'rm -rf "$logs"' EXIT
+
+# The suites that are about the commands, and not the runtime.
+sanitized=(bad_input cache driver filter install report scan)
+
+run_suite() {
+    local suite=$1 build=$2 label=$3
+    local log=$logs/$suite$label
+    TEST_BUILD=$build bats --tap "$suite.bats" >"$log" 2>&1 </dev/null ||
+        grep -q '^not ok' "$log" || echo "not ok $suite.bats did not run to its end" >>"$log"
+    sed "1i # $suite$label" "$log"
+}
+
+start() {
+    [ "$(jobs -pr | wc -l)" -lt 2 ] || wait -n
+    run_suite "$@" &
+}
+
+for file in *.bats; do
+    start "${file%.bats}" "$build" ""
+done
+for suite in "${sanitized[@]}"; do
+    start "$suite" "$build/sanitized" " under ASan and UBSan"
+done
+wait
+
+count() { cat "$logs"/* | grep -c "$1"; }
+failed=$(count '^not ok')
+skipped=$(count '^ok .* # skip')
+passed=$(($(count '^ok') - skipped))
+grep -h '^not ok' "$logs"/*
+[ "$skipped" = 0 ] || echo "$skipped skipped"
+echo "$passed passed, $failed failed"
+[ "$failed" = 0 ] && [ "$passed" -gt 0 ]
