@@ -41,11 +41,16 @@ typedef struct {
 static void read_options(Options *options, int count, char **arguments)
 {
     static const struct option known[] = {
-        {"scope", required_argument, NULL, 's'},  {"include", required_argument, NULL, 'i'},
-        {"exclude", required_argument, NULL, 'e'}, {"filter", required_argument, NULL, 'f'},
-        {"name", required_argument, NULL, 'n'},   {"default-mode", required_argument, NULL, 'm'},
-        {"format", required_argument, NULL, 'F'}, {"output", required_argument, NULL, 'o'},
-        {"in-place", no_argument, NULL, 'p'},     {"clear", no_argument, NULL, 'c'},
+        {"scope", required_argument, NULL, 's'},
+        {"include", required_argument, NULL, 'i'},
+        {"exclude", required_argument, NULL, 'e'},
+        {"filter", required_argument, NULL, 'f'},
+        {"name", required_argument, NULL, 'n'},
+        {"default-mode", required_argument, NULL, 'm'},
+        {"format", required_argument, NULL, 'F'},
+        {"output", required_argument, NULL, 'o'},
+        {"in-place", no_argument, NULL, 'p'},
+        {"clear", no_argument, NULL, 'c'},
         OPTIONS_COMMON,
     };
     for (int letter; (letter = options_next(count, arguments, ":o:h", known, help)) >= 0;) {

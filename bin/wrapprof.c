@@ -33,8 +33,10 @@ enum { REPORT, TREE, UNSET = -1, TEXT_ROWS = 30 };
 int main(int count, char **arguments)
 {
     static const struct option known[] = {
-        {"sort", required_argument, NULL, 's'},  {"limit", required_argument, NULL, 'n'},
-        {"depth", required_argument, NULL, 'd'}, {"format", required_argument, NULL, 'f'},
+        {"sort", required_argument, NULL, 's'},
+        {"limit", required_argument, NULL, 'n'},
+        {"depth", required_argument, NULL, 'd'},
+        {"format", required_argument, NULL, 'f'},
         OPTIONS_COMMON,
     };
     diagnostics_start("wrapprof");
@@ -51,12 +53,16 @@ int main(int count, char **arguments)
         else
             options.format = options_format(optarg);
     }
-    const int command = optind < count ? words_index(WORDS("report", "tree"), arguments[optind]) : UNSET;
+    const int command =
+        optind < count ? words_index(WORDS("report", "tree"), arguments[optind]) : UNSET;
     optind += command != UNSET;
     if (count - optind > 1)
-        die_of_usage("%s: takes a command (report or tree) and one run; see --help", arguments[optind]);
+        die_of_usage("%s: takes a command (report or tree) and one run; see --help",
+                     arguments[optind]);
     options.sort = sort != UNSET ? (SortKey)sort : command == TREE ? SORT_TOTAL : SORT_SELF;
-    options.limit = limit ? options_number("--limit", limit) : options.format == FORMAT_TEXT ? TEXT_ROWS : 0;
+    options.limit = limit                           ? options_number("--limit", limit)
+                    : options.format == FORMAT_TEXT ? TEXT_ROWS
+                                                    : 0;
 
     g_autoptr(Run) run = run_read(arguments[optind]);
     (command == TREE ? view_tree : view_report)(run, &options);

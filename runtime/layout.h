@@ -7,11 +7,11 @@
 
 /* ---- Limits ---- */
 
-#define WRAP_MAX_DEPTH 65536   /* timed calls open at once in a thread */
-#define WRAP_MAX_PATHS 262144  /* call paths of a thread */
-#define WRAP_MAX_THREADS 1024  /* threads that are sure of a tree of their own */
-#define WRAP_RETURN_PAGES 128  /* pages of return stubs: one stub for each timed call site */
-#define WRAP_RETURN_SIZE 16    /* bytes in a stub; the first of a page is its header */
+#define WRAP_MAX_DEPTH 65536  /* timed calls open at once in a thread */
+#define WRAP_MAX_PATHS 262144 /* call paths of a thread */
+#define WRAP_MAX_THREADS 1024 /* threads that are sure of a tree of their own */
+#define WRAP_RETURN_PAGES 128 /* pages of return stubs: one stub for each timed call site */
+#define WRAP_RETURN_SIZE 16   /* bytes in a stub; the first of a page is its header */
 #define WRAP_RETURN_PAGE 4096
 
 /* ---- Notes: how the runtime and `wrapgen check` find what was linked ---- */
@@ -140,42 +140,42 @@ typedef enum {
 typedef uint32_t WrapReference;
 
 /* Each list makes both a struct and the description that every file carries of itself. */
-#define WRAP_HEADER_FIELDS(FIELD)                                                                  \
-    FIELD(32, version)                                                                             \
-    FIELD(32, first_record)                                                                        \
-    FIELD(32, used) /* whole records end here */                                                   \
-    FIELD(32, flags)                                                                               \
-    FIELD(32, mode)                                                                                \
-    FIELD(32, clock)                                                                               \
-    FIELD(64, ticks_per_second)                                                                    \
-    FIELD(64, start)                                                                               \
-    FIELD(64, end)                                                                                 \
-    FIELD(64, start_unix_ns)                                                                       \
-    FIELD(64, launch)                                                                              \
-    FIELD(64, pid)                                                                                 \
-    FIELD(64, clock_cost)      /* ticks that WRAP_CLOCK_COST_READS reads took */                   \
-    FIELD(64, step_sum_us)     /* light: the steps of the coarse tick, */                          \
+#define WRAP_HEADER_FIELDS(FIELD)                                                \
+    FIELD(32, version)                                                           \
+    FIELD(32, first_record)                                                      \
+    FIELD(32, used) /* whole records end here */                                 \
+    FIELD(32, flags)                                                             \
+    FIELD(32, mode)                                                              \
+    FIELD(32, clock)                                                             \
+    FIELD(64, ticks_per_second)                                                  \
+    FIELD(64, start)                                                             \
+    FIELD(64, end)                                                               \
+    FIELD(64, start_unix_ns)                                                     \
+    FIELD(64, launch)                                                            \
+    FIELD(64, pid)                                                               \
+    FIELD(64, clock_cost)      /* ticks that WRAP_CLOCK_COST_READS reads took */ \
+    FIELD(64, step_sum_us)     /* light: the steps of the coarse tick, */        \
     FIELD(64, step_squares_us) /* and their squares */
 
 #define WRAP_RECORD_FIELDS(FIELD) FIELD(32, size) FIELD(16, type) FIELD(16, flags)
 #define WRAP_FUNCTION_FIELDS(FIELD) FIELD(32, library) FIELD(32, reserved)
 #define WRAP_MODULE_FIELDS(FIELD) FIELD(64, file_size) FIELD(64, modified_unix_ns)
 
-#define WRAP_THREAD_FIELDS(FIELD)                                                                  \
-    FIELD(32, tid)                                                                                 \
-    FIELD(32, threads) /* more than 1 where later threads carried on in this tree */               \
-    FIELD(64, start)   /* plus the self times of all its nodes: the time of its last event */      \
+#define WRAP_THREAD_FIELDS(FIELD)                                                             \
+    FIELD(32, tid)                                                                            \
+    FIELD(32, threads) /* more than 1 where later threads carried on in this tree */          \
+    FIELD(64, start)   /* plus the self times of all its nodes: the time of its last event */ \
     FIELD(64, end)     /* set at exit if the time since that event belongs to the thread */
 
-#define WRAP_NODE_FIELDS(FIELD)                                                                    \
-    FIELD(32, parent) /* a node, or for the root its thread */                                     \
-    FIELD(32, function)                                                                            \
-    FIELD(32, module)                                                                              \
-    FIELD(32, site) /* the return address, as the module's own file numbers it */                  \
-    FIELD(64, calls)                                                                               \
-    FIELD(64, self)                                                                                \
-    FIELD(64, shortest)                                                                            \
-    FIELD(64, longest)                                                                             \
+#define WRAP_NODE_FIELDS(FIELD)                                                   \
+    FIELD(32, parent) /* a node, or for the root its thread */                    \
+    FIELD(32, function)                                                           \
+    FIELD(32, module)                                                             \
+    FIELD(32, site) /* the return address, as the module's own file numbers it */ \
+    FIELD(64, calls)                                                              \
+    FIELD(64, self)                                                               \
+    FIELD(64, shortest)                                                           \
+    FIELD(64, longest)                                                            \
     FIELD(64, opened) /* when the call that is open now began, or 0 */
 
 #define WRAP_MEMBER(bits, name) uint##bits##_t name;

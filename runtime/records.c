@@ -9,17 +9,24 @@
 #include <sys/stat.h>
 
 #define DESCRIBE(bits, name) " " #name ":u" #bits
-static const char layout[] =
-    "layout=header magic:8" WRAP_HEADER_FIELDS(DESCRIBE) "\0" //
-    "layout=record" WRAP_RECORD_FIELDS(DESCRIBE) "\0"
-    "layout=1 padding\0"
-    "layout=2 process fields\0"
-    "layout=3 library fields\0"
-    "layout=4 function" WRAP_FUNCTION_FIELDS(DESCRIBE) " symbol:string\0" //
-    "layout=5 module" WRAP_MODULE_FIELDS(DESCRIBE) " path:string build_id:string\0" //
-    "layout=6 thread" WRAP_THREAD_FIELDS(DESCRIBE) "\0" //
-    "layout=7 node" WRAP_NODE_FIELDS(DESCRIBE) "\0"
-    "release=" WRAP_VERSION;
+static const char layout[] = "layout=header magic:8" WRAP_HEADER_FIELDS(
+    DESCRIBE) "\0" //
+              "layout=record" WRAP_RECORD_FIELDS(
+                  DESCRIBE) "\0"
+                            "layout=1 padding\0"
+                            "layout=2 process fields\0"
+                            "layout=3 library fields\0"
+                            "layout=4 function" WRAP_FUNCTION_FIELDS(
+                                DESCRIBE) " symbol:string\0" //
+                                          "layout=5 module" WRAP_MODULE_FIELDS(
+                                              DESCRIBE) " path:string build_id:string\0" //
+                                                        "layout=6 thread" WRAP_THREAD_FIELDS(
+                                                            DESCRIBE) "\0" //
+                                                                      "layout=7 "
+                                                                      "node" WRAP_NODE_FIELDS(
+                                                                          DESCRIBE) "\0"
+                                                                                    "release"
+                                                                                    "=" WRAP_VERSION;
 
 /* Writes a record made of two parts, and returns it. */
 static const WrapRecord *write_record(const Hub *hub, WrapRecordType type, Span first, Span second,
@@ -99,9 +106,9 @@ WrapReference records_function(const Hub *hub, const WrapDescriptor *descriptor)
     WrapReference *reference = &session->functions[descriptor->id];
     if (*reference)
         return *reference;
-    const WrapFunction function = {
-        .library = write_once(hub, &session->libraries, WRAP_RECORD_LIBRARY,
-                              note_contents(follow(&descriptor->library)))};
+    const WrapFunction function = {.library =
+                                       write_once(hub, &session->libraries, WRAP_RECORD_LIBRARY,
+                                                  note_contents(follow(&descriptor->library)))};
     const Span members = {(const char *)&function.library, sizeof function - sizeof(WrapRecord)};
     if (function.library)
         write_record(hub, WRAP_RECORD_FUNCTION, members, span_of(follow(&descriptor->names)),
@@ -153,7 +160,8 @@ WrapReference records_module(const Hub *hub, const Module *module)
 
     const Span contents = {(const char *)&draft + sizeof(WrapRecord),
                            sizeof draft.fixed - sizeof(WrapRecord) + strings.size};
-    const WrapReference reference = write_once(hub, &session->modules, WRAP_RECORD_MODULE, contents);
+    const WrapReference reference =
+        write_once(hub, &session->modules, WRAP_RECORD_MODULE, contents);
     if (!*module->name)
         session->program = reference;
     return reference;

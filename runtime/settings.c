@@ -80,7 +80,8 @@ static void complain_of_filter(const Hub *hub, const char *path, const RulesErro
         text_add(&place, "line ");
         text_add_number(&place, error->line, 10, 1);
         text_add(&place, ": '");
-        text_add_span(&place, (Span){error->word.data, error->word.size < 80 ? error->word.size : 80});
+        text_add_span(&place,
+                      (Span){error->word.data, error->word.size < 80 ? error->word.size : 80});
         text_add(&place, "' ");
     }
     MESSAGE(hub, "WRAP_FILTER=", path, ": ", buffer, error->why, "; every function is measured");

@@ -37,7 +37,10 @@ static void join(Hub *hub)
         hub->session->store.header->flags &= ~(uint32_t)WRAP_FILE_FINISHED;
     hub_unlock(hub);
 
-    entry = hub->mode == WRAP_MODE_COUNT ? arch_enter_count : hub->mode == WRAP_MODE_LIGHT ? arch_enter_light : hub->clock == WRAP_CLOCK_COUNTER ? arch_enter_counter : arch_enter_monotonic;
+    entry = hub->mode == WRAP_MODE_COUNT       ? arch_enter_count
+            : hub->mode == WRAP_MODE_LIGHT     ? arch_enter_light
+            : hub->clock == WRAP_CLOCK_COUNTER ? arch_enter_counter
+                                               : arch_enter_monotonic;
     __atomic_store_n(&active, UINT32_MAX, __ATOMIC_RELEASE);
 }
 

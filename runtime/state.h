@@ -105,7 +105,7 @@ typedef struct {
     Arena room;    /* the unused end of the last piece mapped */
     uint32_t size; /* of all pieces */
     bool published;
-    bool failed;   /* later pieces are plain memory */
+    bool failed; /* later pieces are plain memory */
 } Store;
 
 typedef struct Known {
@@ -152,7 +152,7 @@ struct Hub {
     uint32_t last_id;
     int first_pid;
     uint64_t launch;
-    uint64_t error_device, error_inode; /* what standard error was at the start */
+    uint64_t error_device, error_inode;  /* what standard error was at the start */
     uintptr_t first_thread, first_stack; /* the main thread's pointer, and the top of its stack */
     Module program;
     bool permanent; /* the executable holds a copy */
@@ -178,7 +178,8 @@ struct Copy {
 extern Copy this_copy;
 extern _Thread_local Thread *this_thread;
 
-#define CHECK_OFFSET(type, member, offset) _Static_assert(offsetof(type, member) == (offset), #offset)
+#define CHECK_OFFSET(type, member, offset) \
+    _Static_assert(offsetof(type, member) == (offset), #offset)
 CHECK_OFFSET(WrapDescriptor, id, DESCRIPTOR_ID);
 CHECK_OFFSET(WrapDescriptor, body, DESCRIPTOR_BODY);
 CHECK_OFFSET(WrapNode, calls, NODE_CALLS);

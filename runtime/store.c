@@ -46,8 +46,8 @@ static long open_folder(char *path)
     const long made = make_folders(path);
     if (made < 0)
         return made;
-    const long folder = SYSTEM_CALL(SYS_openat, AT_FDCWD, path,
-                                    O_PATH | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+    const long folder =
+        SYSTEM_CALL(SYS_openat, AT_FDCWD, path, O_PATH | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
     char target;
     if (folder == -ENOTDIR && SYSTEM_CALL(SYS_readlinkat, AT_FDCWD, path, &target, 1) > 0)
         return -ELOOP;

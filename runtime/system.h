@@ -7,7 +7,7 @@
 
 #include <sys/syscall.h>
 
-#define SYSTEM_CALL_6(number, a, b, c, d, e, f, ...)                                               \
+#define SYSTEM_CALL_6(number, a, b, c, d, e, f, ...) \
     arch_syscall(number, (long)(a), (long)(b), (long)(c), (long)(d), (long)(e), (long)(f))
 #define SYSTEM_CALL(...) SYSTEM_CALL_6(__VA_ARGS__, 0, 0, 0, 0, 0, 0, 0)
 

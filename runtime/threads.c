@@ -27,8 +27,8 @@ static void claim(const Hub *hub, Thread *thread)
     /* A vfork child runs in its parent's thread, under a tid that soon ends. */
     thread->tid = system_pid() == hub->session->pid ? system_tid() : 0;
     thread->thread_pointer = arch_thread_pointer();
-    const uintptr_t top = thread->thread_pointer == hub->first_thread ? hub->first_stack
-                                                                      : thread->thread_pointer;
+    const uintptr_t top =
+        thread->thread_pointer == hub->first_thread ? hub->first_stack : thread->thread_pointer;
     thread->stack = (Range){top, top};
     thread->stack_complete = false;
     thread->record->threads++;

@@ -154,7 +154,8 @@ Archive *archive_read(const char *path)
 GArray *member_exports(const Member *member)
 {
     bfd *handle = member->handle;
-    const long room = bfd_check_format(handle, bfd_object) ? bfd_get_symtab_upper_bound(handle) : -1;
+    const long room =
+        bfd_check_format(handle, bfd_object) ? bfd_get_symtab_upper_bound(handle) : -1;
     g_autofree asymbol **symbols = room > 0 ? g_try_malloc((size_t)room) : NULL;
     const long count = symbols ? bfd_canonicalize_symtab(handle, symbols) : -1;
     if (count < 0)

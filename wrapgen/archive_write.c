@@ -40,7 +40,8 @@ static void add_index(GString *file, const Archive *archive, const size_t *offse
 
     const size_t words = archive->index->len + 1;
     const size_t width =
-        offsets[archive->members->len] + stored_size(8 * words + symbols->len) > G_MAXUINT32 ? 8 : 4;
+        offsets[archive->members->len] + stored_size(8 * words + symbols->len) > G_MAXUINT32 ? 8
+                                                                                             : 4;
     const size_t start = SARMAG + stored_size(width * words + symbols->len);
     g_autoptr(GString) index = g_string_new(NULL);
     add_word(index, archive->index->len, width);

@@ -14,9 +14,10 @@ time_t cache_add_identity(GString *key, const char *path)
 {
     struct stat status = {0};
     stat(path, &status);
-    g_string_append_printf(key, " %s %ju %ju %jd %jd.%ld", g_get_host_name(), (uintmax_t)status.st_dev,
-                           (uintmax_t)status.st_ino, (intmax_t)status.st_size,
-                           (intmax_t)status.st_ctime, status.st_ctim.tv_nsec);
+    g_string_append_printf(key, " %s %ju %ju %jd %jd.%ld", g_get_host_name(),
+                           (uintmax_t)status.st_dev, (uintmax_t)status.st_ino,
+                           (intmax_t)status.st_size, (intmax_t)status.st_ctime,
+                           status.st_ctim.tv_nsec);
     return status.st_ctime;
 }
 
@@ -35,7 +36,8 @@ static char *answer_path(const GString *question)
 char *cache_recall(const GString *question)
 {
     g_autofree char *path = answer_path(question), *answer = NULL;
-    return g_file_get_contents(path, &answer, NULL, NULL) && *answer ? g_steal_pointer(&answer) : NULL;
+    return g_file_get_contents(path, &answer, NULL, NULL) && *answer ? g_steal_pointer(&answer)
+                                                                     : NULL;
 }
 
 void cache_remember(const GString *question, const char *answer)

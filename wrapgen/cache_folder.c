@@ -35,7 +35,8 @@ const char *cache_folder(void)
 static guint64 limit(void)
 {
     const char *chosen = getenv("WRAP_CACHE_MIB");
-    return (guint64)(chosen && *chosen ? options_number("WRAP_CACHE_MIB", chosen) : DEFAULT_LIMIT_MIB)
+    return (guint64)(chosen && *chosen ? options_number("WRAP_CACHE_MIB", chosen)
+                                       : DEFAULT_LIMIT_MIB)
            << 20;
 }
 

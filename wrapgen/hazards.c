@@ -38,13 +38,15 @@ static Function *function_at(Placed placed, uint32_t section, uint64_t value)
     while (low < high) {
         const size_t middle = (low + high) / 2;
         const Function *function = placed.first[middle];
-        if (function->section < section || (function->section == section && function->value < value))
+        if (function->section < section ||
+            (function->section == section && function->value < value))
             low = middle + 1;
         else
             high = middle;
     }
     Function *found = low < placed.count ? placed.first[low] : NULL;
-    return found && found->section == section && found->value == value && !found->indirect ? found : NULL;
+    return found && found->section == section && found->value == value && !found->indirect ? found
+                                                                                           : NULL;
 }
 
 static bool is_in_resolver(const Object *object, Placed placed, uint32_t section, uint64_t offset)
@@ -73,7 +75,8 @@ static void check_relocations(const Scan *scan, const Object *object, Placed pla
         if (symbol_binding(symbol) == STB_LOCAL) {
             const uint64_t value = symbol->entry.st_value + (uint64_t)reference.displacement;
             Function *function = reference.exact && reference.use == USE_ADDRESS
-                                     ? function_at(placed, symbol->section, value) : NULL;
+                                     ? function_at(placed, symbol->section, value)
+                                     : NULL;
             if (function)
                 function_skip(function, by_local_name);
         } else if (reference.use == USE_CONTENTS || reference.displacement) {
@@ -103,7 +106,8 @@ static void check_member(const Scan *scan, const Object *object, Placed placed)
         check_relocations(scan, object, placed, section);
         uint64_t address = 0;
         for (size_t place = 0;
-             placed.count && TARGET->next_local_address(object_code(object, section), &place, &address);) {
+             placed.count &&
+             TARGET->next_local_address(object_code(object, section), &place, &address);) {
             Function *function = function_at(placed, section, address);
             if (function && !is_relocated(object, section, place))
                 function_skip(function, by_local_name);

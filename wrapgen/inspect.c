@@ -46,8 +46,9 @@ static void print_functions(json_t *functions, const guint64 *counts)
     Table *table = table_new(columns, G_N_ELEMENTS(columns));
     for (size_t i = 0; i < json_array_size(functions); i++)
         for (const char *const *key = WORDS("name", "member", "status", "reason"); *key; key++)
-            table_add(table, STYLE_PLAIN,
-                      g_strdup(json_string_value(json_object_get(json_array_get(functions, i), *key))));
+            table_add(
+                table, STYLE_PLAIN,
+                g_strdup(json_string_value(json_object_get(json_array_get(functions, i), *key))));
     table_print(table, &terminal);
     printf("\n%" G_GUINT64_FORMAT " wrapped, %" G_GUINT64_FORMAT " counted only, %" G_GUINT64_FORMAT
            " skipped\n",
@@ -71,7 +72,8 @@ int command_scan(const char *path, const Choice *choice, Format format)
         json_array_append_new(functions, describe_function(scan, function));
     }
     if (format == FORMAT_JSON)
-        print_json(json_pack("{sisoso}", "schema", 1, "library", json_text(name), "functions", functions));
+        print_json(
+            json_pack("{sisoso}", "schema", 1, "library", json_text(name), "functions", functions));
     else if (format == FORMAT_CSV)
         print_csv(functions, WORDS("symbol", "name", "member", "status", "reason"));
     else
@@ -82,8 +84,8 @@ int command_scan(const char *path, const Choice *choice, Format format)
     return EXIT_SUCCESS;
 }
 
-static const char *const note_keys[] = {"name",   "release", "scope",        "recipe",   "include",
-                                        "exclude", "filter", "default-mode", "original", NULL};
+static const char *const note_keys[] = {"name",    "release", "scope",        "recipe",   "include",
+                                        "exclude", "filter",  "default-mode", "original", NULL};
 
 static json_t *describe_note(Span fields)
 {

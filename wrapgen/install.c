@@ -45,7 +45,8 @@ int command_rewrite(const char *input, const char *output, RewriteOptions option
     if (file_same(input, output))
         die("%s: it is the input too; use --in-place, which keeps the original", output);
     g_auto(Rewritten) result = rewrite_file(input, input, options);
-    g_autofree char *target = realpath(output, NULL);
+    g_autofree char *target =
+        g_file_test(output, G_FILE_TEST_IS_SYMLINK) ? realpath(output, NULL) : NULL;
     file_write(target ? target : output, span_of_bytes(result.bytes), NULL);
     warn_of_shared_twin(output);
     return EXIT_SUCCESS;

@@ -82,7 +82,8 @@ static char *find_real_linker(const char *name)
     if (!found)
         found = ask_compiler(named ? named : for_gcc ? "ld" : name);
     if (file_same(found, "/proc/self/exe"))
-        die("%s: cannot find the real linker behind wrapcc's; remove wrapcc's folder from -B", name);
+        die("%s: cannot find the real linker behind wrapcc's; remove wrapcc's folder from -B",
+            name);
     return found;
 }
 

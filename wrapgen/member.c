@@ -96,7 +96,8 @@ static void define(Editor *editor, uint32_t index, Fate *fate)
 static Fate settle(Editor *editor, const ScannedMember *member, uint32_t index)
 {
     const Symbol *symbol = object_symbol(editor->object, index);
-    Fate fate = {.original = g_hash_table_lookup(editor->context->renamed->originals, symbol->name)};
+    Fate fate = {.original =
+                     g_hash_table_lookup(editor->context->renamed->originals, symbol->name)};
     if (!fate.original)
         return fate;
     fate.defined = symbol->entry.st_shndx != SHN_UNDEF;
@@ -119,7 +120,8 @@ static uint32_t inside_of(Editor *editor, Fate *fate)
     Symbol inside =
         template_stamp(&editor->stamper, TEMPLATE_INSIDE, (Blanks){.function = fate->public});
     const bool replaceable = editor->context->direct_calls && !fate->defined;
-    g_autofree char *name = rename_with(fate->original, replaceable ? SYMBOL_REAL_SUFFIX : ".inside");
+    g_autofree char *name =
+        rename_with(fate->original, replaceable ? SYMBOL_REAL_SUFFIX : ".inside");
     inside.name = name;
     set_binding(&inside, replaceable ? STB_WEAK : STB_LOCAL);
     return fate->inside = object_add_symbol(editor->object, inside);
@@ -152,7 +154,8 @@ GBytes *member_rewrite(const MemberContext *context, guint member)
         die("%s(%s): after objcopy, %s", archive->path, archive_member(archive, member)->name, why);
     g_autoptr(GHashTable) entries = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     Editor editor = {.context = context, .object = object, .entries = entries};
-    editor.stamper = (Stamper){.templates = context->templates, .object = object, .mark = context->mark};
+    editor.stamper =
+        (Stamper){.templates = context->templates, .object = object, .mark = context->mark};
 
     const guint section_count = object->sections->len, symbol_count = object->symbols->len;
     g_autofree Fate *fates = g_new0(Fate, symbol_count);

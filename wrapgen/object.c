@@ -7,7 +7,7 @@
 #include <gelf.h>
 #include <string.h>
 
-static const char *load_sections(Object *object)
+static const char *load_sections(Object *object, size_t file_size)
 {
     size_t count = 0, names = 0;
     if (elf_getshdrnum(object->elf, &count) != 0 || elf_getshdrstrndx(object->elf, &names) != 0 ||
@@ -24,7 +24,7 @@ static const char *load_sections(Object *object)
         section->name = elf_strptr(object->elf, names, section->header.sh_name);
         const bool has_data = section->header.sh_type != SHT_NOBITS && section->header.sh_size;
         const Elf_Data *data = has_data ? elf_rawdata(source, NULL) : NULL;
-        if (!section->name || (has_data && !data))
+        if (!section->name || (has_data && !data) || section->header.sh_offset > file_size)
             return "a section is cut off or damaged";
         section->data = data ? (Span){data->d_buf, data->d_size} : span_of("");
         if (section->header.sh_type == SHT_SYMTAB)
@@ -101,7 +101,7 @@ Object *object_load(Span bytes, const char **why)
     if (!gelf_getehdr(object->elf, &object->header) || object->header.e_type != ET_REL ||
         gelf_getclass(object->elf) != ELFCLASS64)
         return NULL;
-    if ((*why = load_sections(object)) || (*why = load_symbols(object)) ||
+    if ((*why = load_sections(object, bytes.size)) || (*why = load_symbols(object)) ||
         (*why = link_relocations(object)))
         return NULL;
     return g_steal_pointer(&object);

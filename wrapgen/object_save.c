@@ -30,8 +30,8 @@ static void write_symbol(Object *object, const Symbol *symbol, uint32_t extensio
     Elf64_Sym entry = symbol->entry;
     const uint32_t names = object_section(object, object->symbol_table)->header.sh_link;
     if (!entry.st_name && *symbol->name)
-        entry.st_name = (Elf64_Word)object_append(object, names, symbol->name,
-                                                  strlen(symbol->name) + 1);
+        entry.st_name =
+            (Elf64_Word)object_append(object, names, symbol->name, strlen(symbol->name) + 1);
     const Elf64_Word long_index = symbol->section >= SHN_LORESERVE ? symbol->section : 0;
     if (symbol->section)
         entry.st_shndx = long_index ? SHN_XINDEX : (Elf64_Half)symbol->section;

@@ -103,8 +103,8 @@ static void collect(const Job *job, const Scan *scan, const GArray *chosen, GPtr
 /* Returns objcopy's complaint, or NULL. */
 static char *run_jobs(const Scan *scan, const GArray *chosen, const char *names, GPtrArray *members)
 {
-    const guint count = CLAMP(chosen->len / LEAST_MEMBERS_IN_JOB, 1,
-                              MIN(g_get_num_processors(), (guint)MOST_JOBS));
+    const guint count =
+        CLAMP(chosen->len / LEAST_MEMBERS_IN_JOB, 1, MIN(g_get_num_processors(), (guint)MOST_JOBS));
     Job jobs[MOST_JOBS];
     for (guint i = 0; i < count; i++) {
         jobs[i].first = i * chosen->len / count;
@@ -149,8 +149,8 @@ Renamed rename_functions(const Scan *scan)
     remove_scratch();
     interrupts_release(&before);
     if (complaint)
-        die("%s: objcopy failed on it: %.*s", scan->archive->path, (int)strcspn(complaint, "\n"),
-            *complaint ? complaint : "no message");
+        die("%s: objcopy failed on it: %s", scan->archive->path,
+            *complaint ? g_strdelimit(g_strchomp(complaint), "\n", ' ') : "no message");
     return renamed;
 }
 

@@ -30,7 +30,8 @@ GString *rewrite_settings(const RewriteOptions *options, const char *digest)
 static void add_settings(Archive *archive, const GString *fields, const char *symbol)
 {
     g_autoptr(Object) object = object_load_installed("blank.o");
-    const Elf64_Sym entry = {.st_info = ELF64_ST_INFO(STB_WEAK, STT_OBJECT), .st_other = STV_HIDDEN};
+    const Elf64_Sym entry = {.st_info = ELF64_ST_INFO(STB_WEAK, STT_OBJECT),
+                             .st_other = STV_HIDDEN};
     object_add_symbol(object, (Symbol){symbol, entry, notes_add(object, fields)});
     archive_add_to_index(archive, symbol, archive_add(archive, NOTES_MEMBER, object_save(object)));
 }
@@ -67,8 +68,8 @@ Rewritten rewrite_archive(Archive *archive, const RewriteOptions *options, const
     g_autofree char *symbol = g_strdup_printf("wrapcc.settings.%.16s", settings_digest);
     g_autoptr(Object) templates = object_load_installed("templates.o");
     g_auto(Renamed) renamed = rename_functions(scan);
-    const MemberContext context = {scan,   &renamed, templates,
-                                   symbol, mark_of(options->name), options->direct_calls};
+    const MemberContext context = {
+        scan, &renamed, templates, symbol, mark_of(options->name), options->direct_calls};
     for (guint i = 0; i < scan->member_count; i++)
         if (renamed.members->pdata[i]) {
             Member *member = archive_member(archive, i);

@@ -43,7 +43,8 @@ static void add_path(GString *script, const char *path)
 /* Tells the runtime that this user asked for a measurement; in a program, also starts it early. */
 static char *make_marker(const Link *link)
 {
-    g_autoptr(Object) object = object_load_installed(link->line.makes_program ? "preinit.o" : "blank.o");
+    g_autoptr(Object) object =
+        object_load_installed(link->line.makes_program ? "preinit.o" : "blank.o");
     g_autoptr(GString) fields = g_string_new(NULL);
     fields_add(fields, "linked", "wrapcc");
     notes_add(object, fields);
@@ -93,7 +94,8 @@ static char *substitute_script(Link *link, const char *path, Route route)
             search_add_folder(&link->line.search, name);
             continue;
         }
-        g_autofree char *found = search_for_script(&link->line.search, path, name, route.static_only);
+        g_autofree char *found =
+            search_for_script(&link->line.search, path, name, route.static_only);
         g_autofree char *replacement = substitute(link, name, found, route);
         changed |= replacement != NULL;
         if (replacement || (found && name[0] != '-')) {

@@ -7,8 +7,8 @@
 #include <elf.h>
 
 typedef enum {
-    USE_CALL,    /* a direct call or jump */
-    USE_ADDRESS, /* an address is made */
+    USE_CALL,     /* a direct call or jump */
+    USE_ADDRESS,  /* an address is made */
     USE_CONTENTS, /* the symbol's bytes or its size are read */
 } Use;
 

@@ -87,7 +87,8 @@ Symbol template_stamp(Stamper *stamper, Template template, Blanks blanks)
     size_t count = 0;
     const Elf64_Rela *relocations = object_relocations(stamper->templates, index, &count);
     for (const Elf64_Rela *relocation = relocations; count--; relocation++) {
-        const char *blank = object_symbol(stamper->templates, ELF64_R_SYM(relocation->r_info))->name;
+        const char *blank =
+            object_symbol(stamper->templates, ELF64_R_SYM(relocation->r_info))->name;
         if (strcmp(blank, "MARK") == 0)
             memcpy(object_section(object, code)->edited->data + relocation->r_offset,
                    &stamper->mark, sizeof stamper->mark);

@@ -52,12 +52,14 @@ void wanted_finish(Wanted *wanted, Search *search)
     const Request *request = wanted->request;
     for (guint i = 0; i < request->names->len; i++) {
         const char *name = request->names->pdata[i];
-        if (words_contain(wanted->used, name) || (!request->strict && exists_anywhere(name, search)))
+        if (words_contain(wanted->used, name) ||
+            (!request->strict && exists_anywhere(name, search)))
             continue;
         g_autofree char *short_name = search_short_name(name);
         const char *nearest = words_nearest(short_name, wanted->met);
-        g_autofree char *advice = nearest ? g_strdup_printf("the nearest on the line is %s", nearest)
-                                          : g_strdup("add it to the line");
+        g_autofree char *advice = nearest
+                                      ? g_strdup_printf("the nearest on the line is %s", nearest)
+                                      : g_strdup("add it to the line");
         if (request->strict)
             die("--wrap=%s: this link uses no such library; %s", name, advice);
         warn("WRAP=%s: no such library or recipe; %s", name, advice);

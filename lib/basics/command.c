@@ -55,7 +55,8 @@ pid_t command_start(const GPtrArray *command, const char *log)
     posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
 
     pid_t child = 0;
-    const int error = posix_spawnp(&child, command->pdata[0], &actions, &attributes, vector, environ);
+    const int error =
+        posix_spawnp(&child, command->pdata[0], &actions, &attributes, vector, environ);
     posix_spawnattr_destroy(&attributes);
     posix_spawn_file_actions_destroy(&actions);
     if (error)

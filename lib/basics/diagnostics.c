@@ -21,10 +21,10 @@ G_GNUC_PRINTF(1, 0) static void say(const char *format, va_list arguments)
     fprintf(stderr, "%s: %s\n", g_get_prgname(), safe);
 }
 
-#define SAY(format)                                                                                \
-    va_list arguments;                                                                             \
-    va_start(arguments, format);                                                                   \
-    say(format, arguments);                                                                        \
+#define SAY(format)              \
+    va_list arguments;           \
+    va_start(arguments, format); \
+    say(format, arguments);      \
     va_end(arguments)
 
 void warn(const char *format, ...)

@@ -6,8 +6,11 @@
 
 typedef enum { FORMAT_TEXT, FORMAT_CSV, FORMAT_JSON } Format;
 
-#define OPTIONS_COMMON                                                                             \
-    {"help", no_argument, NULL, 'h'}, {"version", no_argument, NULL, 'V'}, { 0 }
+#define OPTIONS_COMMON                                                     \
+    {"help", no_argument, NULL, 'h'}, {"version", no_argument, NULL, 'V'}, \
+    {                                                                      \
+        0                                                                  \
+    }
 
 /* Returns the next option's letter, or -1. `letters` must have a ':' before the first letter. */
 int options_next(int count, char **arguments, const char *letters, const struct option *options,

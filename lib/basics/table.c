@@ -47,7 +47,8 @@ void terminal_print(const Terminal *terminal, unsigned style, const char *text)
         return;
     }
     printf("\033[%sm%s\033[0m",
-           style < STYLE_SERIES ? fixed[style] : series[(style - STYLE_SERIES) % G_N_ELEMENTS(series)],
+           style < STYLE_SERIES ? fixed[style]
+                                : series[(style - STYLE_SERIES) % G_N_ELEMENTS(series)],
            text);
 }
 

@@ -53,8 +53,8 @@ Recipe *recipe_parse(const char *text, size_t size, char **error)
     Recipe *recipe = g_new(Recipe, 1);
     *recipe = (Recipe){NULL, NULL, g_strdup(""), words_new(), g_string_new(NULL), words_new()};
     const char *after_mark = words_after(text, "\xef\xbb\xbf");
-    g_auto(GStrv) lines = g_regex_split_simple("\r\n|\r|\n", after_mark ? after_mark : text,
-                                               G_REGEX_RAW, 0);
+    g_auto(GStrv) lines =
+        g_regex_split_simple("\r\n|\r|\n", after_mark ? after_mark : text, G_REGEX_RAW, 0);
     for (unsigned i = 0; lines[i]; i++) {
         lines[i][strcspn(lines[i], "#")] = '\0';
         g_autoptr(GPtrArray) words = words_new();

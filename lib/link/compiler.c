@@ -15,9 +15,9 @@ static bool is_input_name(const char *word)
     const char *dot = strrchr(word, '.');
     g_autofree char *suffix = g_ascii_strdown(dot ? dot + 1 : "", -1);
     return strstr(word, ".so.") ||
-           words_index(WORDS("a", "bc", "c", "c++", "cc", "cp", "cpp", "cu", "cxx", "f", "f03", "f08",
-                             "f77", "f90", "f95", "for", "fpp", "ftn", "h", "hpp", "i", "ii", "ld",
-                             "lo", "m", "o", "obj", "s", "so", "sx"),
+           words_index(WORDS("a", "bc", "c", "c++", "cc", "cp", "cpp", "cu", "cxx", "f", "f03",
+                             "f08", "f77", "f90", "f95", "for", "fpp", "ftn", "h", "hpp", "i", "ii",
+                             "ld", "lo", "m", "o", "obj", "s", "so", "sx"),
                        suffix) >= 0;
 }
 
@@ -109,8 +109,8 @@ bool compiler_may_link(const GPtrArray *arguments)
             return false;
     for (guint i = 0; i < arguments->len; i++) {
         const char *word = arguments->pdata[i];
-        if (g_str_has_prefix(word + strspn(word, "-"), "print-") || g_str_has_prefix(word, "-show") ||
-            g_str_has_prefix(word, "--showme"))
+        if (g_str_has_prefix(word + strspn(word, "-"), "print-") ||
+            g_str_has_prefix(word, "-show") || g_str_has_prefix(word, "--showme"))
             return word[0] != '-' || compiler_is_value(arguments, i);
     }
     return true;

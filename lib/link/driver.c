@@ -40,10 +40,11 @@ static bool divert_named_linker(GPtrArray *arguments, const char *folder)
     for (guint i = 0; i < arguments->len; i++) {
         const char *path = words_after(arguments->pdata[i], "--ld-path=");
         const char *kind = words_after(arguments->pdata[i], "-fuse-ld=");
-        if (!path && (!kind || words_index(WORDS("", "ld", "bfd", "gold", "lld", "mold"), kind) >= 0))
+        if (!path &&
+            (!kind || words_index(WORDS("", "ld", "bfd", "gold", "lld", "mold"), kind) >= 0))
             continue;
-        g_autofree char *linker = path || *kind == '/' ? g_strdup(path ? path : kind)
-                                                       : g_strconcat("ld.", kind, NULL);
+        g_autofree char *linker =
+            path || *kind == '/' ? g_strdup(path ? path : kind) : g_strconcat("ld.", kind, NULL);
         setenv(REQUEST_LINKER, linker, 1);
         char *ours = g_strconcat(path ? "--ld-path=" : "-fuse-ld=", folder,
                                  strstr(string_basename(linker), "lld") ? "/ld.lld" : "/ld", NULL);

@@ -102,7 +102,8 @@ void line_parse(Line *line, const GPtrArray *words)
                    .makes_program = true};
     g_autoptr(GPtrArray) folders = words_new();
     g_autoptr(GByteArray) saved_states = g_byte_array_new();
-    Parser parser = {.line = line, .words = words, .folders = folders, .saved_states = saved_states};
+    Parser parser = {
+        .line = line, .words = words, .folders = folders, .saved_states = saved_states};
     while (parser.next < words->len) {
         const guint first = parser.next;
         const char *word = take_word(&parser);

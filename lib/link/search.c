@@ -88,10 +88,12 @@ char *search_library(const Search *search, const char *name, bool static_only)
     g_autoptr(GPtrArray) files = words_new();
     if (name[0] != ':' && !static_only)
         g_ptr_array_add(files, g_strconcat("lib", name, ".so", NULL));
-    g_ptr_array_add(files, name[0] == ':' ? g_strdup(name + 1) : g_strconcat("lib", name, ".a", NULL));
+    g_ptr_array_add(files,
+                    name[0] == ':' ? g_strdup(name + 1) : g_strconcat("lib", name, ".a", NULL));
     for (guint i = 0; i < search->folders->len; i++)
         for (guint j = 0; j < files->len; j++) {
-            g_autofree char *path = g_build_filename(search->folders->pdata[i], files->pdata[j], NULL);
+            g_autofree char *path =
+                g_build_filename(search->folders->pdata[i], files->pdata[j], NULL);
             if (is_usable(search, path))
                 return g_steal_pointer(&path);
         }

@@ -46,9 +46,10 @@ char *format_bar(const Terminal *terminal, double share)
 
 double share_of(const Run *run, const Figures *figures, double seconds)
 {
-    const double total = run->mode == WRAP_MODE_COUNT ? (double)run->calls
-                                                      : run_root(run)->figures.inclusive;
-    return total > 0 ? (run->mode == WRAP_MODE_COUNT ? (double)figures->calls : seconds) / total : 0;
+    const double total =
+        run->mode == WRAP_MODE_COUNT ? (double)run->calls : run_root(run)->figures.inclusive;
+    return total > 0 ? (run->mode == WRAP_MODE_COUNT ? (double)figures->calls : seconds) / total
+                     : 0;
 }
 
 bool is_timed(const Run *run, const Figures *figures)

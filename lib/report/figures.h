@@ -15,15 +15,16 @@ char *format_bar(const Terminal *terminal, double share);
 double share_of(const Run *run, const Figures *figures, double seconds);
 bool is_timed(const Run *run, const Figures *figures);
 /* These give NULL for a figure that was not measured. */
-char *cell_seconds(const Run *run, const Terminal *terminal, const Figures *figures, double seconds);
+char *cell_seconds(const Run *run, const Terminal *terminal, const Figures *figures,
+                   double seconds);
 char *cell_error(const Run *run, const Terminal *terminal, const Figures *figures, double seconds);
 
 /* Orders rows by `key`, the largest first; ties by calls and then by name. */
 int figures_compare(SortKey key, const Figures *left, const char *left_name, const Figures *right,
                     const char *right_name);
 
-#define FIGURE_KEYS                                                                                \
-    "calls", "inclusive_seconds", "exclusive_seconds", "shortest_seconds", "longest_seconds",      \
+#define FIGURE_KEYS                                                                           \
+    "calls", "inclusive_seconds", "exclusive_seconds", "shortest_seconds", "longest_seconds", \
         "inclusive_error_seconds", "exclusive_error_seconds"
 /* Adds those of FIGURE_KEYS that apply to the object, and returns it. */
 json_t *figures_to_json(json_t *object, const Run *run, const Figures *figures);

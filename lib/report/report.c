@@ -29,8 +29,8 @@ static GPtrArray *sorted(const GPtrArray *items, GCompareDataFunc compare, SortK
     return copy;
 }
 
-static void add_share(Table *table, const Run *run, const Terminal *terminal, const Figures *figures,
-                      unsigned style)
+static void add_share(Table *table, const Run *run, const Terminal *terminal,
+                      const Figures *figures, unsigned style)
 {
     const double share = share_of(run, figures, figures->exclusive);
     table_add(table, STYLE_PLAIN, cell_seconds(run, terminal, figures, figures->exclusive));
@@ -42,7 +42,8 @@ static void add_share(Table *table, const Run *run, const Terminal *terminal, co
 static void print_split(const Run *run, const Terminal *terminal, const GPtrArray *libraries)
 {
     const Column columns[] = {
-        {.title = run->mode == WRAP_MODE_COUNT ? "Where the calls went" : "Where the time went", .elastic = true},
+        {.title = run->mode == WRAP_MODE_COUNT ? "Where the calls went" : "Where the time went",
+         .elastic = true},
         {.title = "calls", .right_aligned = true, .drop_rank = 1},
         {.title = "time", .right_aligned = true},
         {.title = "error", .right_aligned = true},
@@ -93,7 +94,8 @@ static void print_functions(const Run *run, const Terminal *terminal, const GPtr
         table_add(table, style, run->libraries->len > 1 ? g_strdup(function->library->name) : NULL);
         table_add(table, STYLE_PLAIN, format_count(figures->calls));
         table_add(table, STYLE_PLAIN,
-                  cell_seconds(run, terminal, figures, figures->inclusive / (double)MAX(figures->calls, 1)));
+                  cell_seconds(run, terminal, figures,
+                               figures->inclusive / (double)MAX(figures->calls, 1)));
         table_add(table, STYLE_DIM, ended ? format_seconds(terminal, figures->shortest) : NULL);
         table_add(table, STYLE_DIM, ended ? format_seconds(terminal, figures->longest) : NULL);
         table_add(table, STYLE_PLAIN, cell_seconds(run, terminal, figures, figures->inclusive));
@@ -134,7 +136,8 @@ void view_report(const Run *run, const ViewOptions *options)
     if (options->limit && options->limit < functions->len)
         g_ptr_array_set_size(functions, (int)options->limit);
     if (options->format == FORMAT_CSV) {
-        print_csv(functions_to_json(run, functions), WORDS("library", "symbol", "name", FIGURE_KEYS));
+        print_csv(functions_to_json(run, functions),
+                  WORDS("library", "symbol", "name", FIGURE_KEYS));
     } else if (options->format == FORMAT_JSON) {
         json_t *report = summary_to_json(run, NULL);
         json_object_set_new(report, "libraries", libraries_to_json(run, libraries));

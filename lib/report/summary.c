@@ -9,7 +9,8 @@ enum { MOST_OPEN_CALLS_SHOWN = 10 };
 
 static char *format_date(const Run *run, const char *format)
 {
-    g_autoptr(GDateTime) date = g_date_time_new_from_unix_local((gint64)(run->start_unix_ns / 1000000000U));
+    g_autoptr(GDateTime) date =
+        g_date_time_new_from_unix_local((gint64)(run->start_unix_ns / 1000000000U));
     return date ? g_date_time_format(date, format) : g_strdup("?");
 }
 
@@ -35,7 +36,8 @@ static char *describe_incompleteness(const Run *run)
     if (run->stunted)
         words_add(parts, "disk space or memory ran out, and calls by later paths are missing");
     if (run->unreadable)
-        g_ptr_array_add(parts, g_strdup_printf("%u of the run's files cannot be read", run->unreadable));
+        g_ptr_array_add(parts,
+                        g_strdup_printf("%u of the run's files cannot be read", run->unreadable));
     return words_join(parts, "; ");
 }
 
@@ -110,16 +112,20 @@ static GPtrArray *collect_notes(const Run *run, const GPtrArray *more)
         g_ptr_array_add(notes, g_strdup_printf("This folder holds %u launches, which are added up.",
                                                g_hash_table_size(run->launches)));
     if (run->merged_threads)
-        g_ptr_array_add(notes, g_strdup_printf("Past %d threads in a process, %" G_GUINT64_FORMAT
-                                               " were folded into the trees of ended ones; all their "
-                                               "calls are counted.",
-                                               WRAP_MAX_THREADS, run->merged_threads));
+        g_ptr_array_add(notes,
+                        g_strdup_printf("Past %d threads in a process, %" G_GUINT64_FORMAT
+                                        " were folded into the trees of ended ones; all their "
+                                        "calls are counted.",
+                                        WRAP_MAX_THREADS, run->merged_threads));
     add_flag_note(notes, run, WRAP_NODE_TOO_DEEP,
-                  "Calls nested deeper than " WRAP_NAME_OF(WRAP_MAX_DEPTH) " are counted, and "
-                  "their time is folded into their caller's");
-    add_flag_note(notes, run, WRAP_NODE_FOLDED,
-                  "Past " WRAP_NAME_OF(WRAP_MAX_PATHS) " call paths in a thread, new ones are "
-                  "folded to the top of the tree; counts and self times are exact");
+                  "Calls nested deeper than " WRAP_NAME_OF(
+                      WRAP_MAX_DEPTH) " are counted, and "
+                                      "their time is folded into their caller's");
+    add_flag_note(
+        notes, run, WRAP_NODE_FOLDED,
+        "Past " WRAP_NAME_OF(
+            WRAP_MAX_PATHS) " call paths in a thread, new ones are "
+                            "folded to the top of the tree; counts and self times are exact");
     add_flag_note(notes, run, WRAP_NODE_NO_STUB,
                   "Past the limit of timed call sites, calls are counted, and their time is folded "
                   "into their caller's");
@@ -152,8 +158,10 @@ void summary_print_footer(const Run *run, const Terminal *terminal, const GPtrAr
         const OpenCall *call = &g_array_index(run->open_calls, OpenCall, i);
         g_autoptr(GPtrArray) names = names_down_to(call->node);
         g_autofree char *path = words_join(names, terminal->unicode ? " → " : " > ");
-        print_line(terminal, "  ", g_strdup_printf("%s (process %" G_GUINT64_FORMAT ", thread %" G_GUINT64_FORMAT ")",
-                                                   path, call->pid, call->tid));
+        print_line(terminal, "  ",
+                   g_strdup_printf("%s (process %" G_GUINT64_FORMAT ", thread %" G_GUINT64_FORMAT
+                                   ")",
+                                   path, call->pid, call->tid));
     }
     if (run->open_calls->len > MOST_OPEN_CALLS_SHOWN)
         printf("  and %u more\n", run->open_calls->len - MOST_OPEN_CALLS_SHOWN);
@@ -178,22 +186,21 @@ json_t *summary_to_json(const Run *run, const GPtrArray *more_notes)
     json_t *open_calls = json_array();
     for (guint i = 0; i < run->open_calls->len; i++) {
         const OpenCall *call = &g_array_index(run->open_calls, OpenCall, i);
-        json_array_append_new(open_calls,
-                              json_pack("{sIsIso}", "pid", (json_int_t)call->pid, "tid",
-                                        (json_int_t)call->tid, "path",
-                                        words_to_json(names_down_to(call->node))));
+        json_array_append_new(open_calls, json_pack("{sIsIso}", "pid", (json_int_t)call->pid, "tid",
+                                                    (json_int_t)call->tid, "path",
+                                                    words_to_json(names_down_to(call->node))));
     }
     g_autofree char *date = format_date(run, "%Y-%m-%dT%H:%M:%S%:z");
-    return json_pack("{si sb ss so ss so so ss so si si sI sf sf sf so so}", //
-                     "schema", 1, "complete", run_is_complete(run), "run", run->path, //
-                     "command", json_text(run->command), "date", date, //
-                     "host", json_text(run->host), "job", json_text(run->job), //
-                     "mode", mode_name(run), //
-                     "filters", words_to_json(g_ptr_array_ref(run->filters)), //
-                     "launches", (int)g_hash_table_size(run->launches), //
+    return json_pack("{si sb ss so ss so so ss so si si sI sf sf sf so so}",                //
+                     "schema", 1, "complete", run_is_complete(run), "run", run->path,       //
+                     "command", json_text(run->command), "date", date,                      //
+                     "host", json_text(run->host), "job", json_text(run->job),              //
+                     "mode", mode_name(run),                                                //
+                     "filters", words_to_json(g_ptr_array_ref(run->filters)),               //
+                     "launches", (int)g_hash_table_size(run->launches),                     //
                      "processes", (int)run->processes, "threads", (json_int_t)run->threads, //
-                     "wall_seconds", wall_seconds(run), //
-                     "program_seconds", run_root(run)->figures.exclusive, //
-                     "overhead_seconds", run->overhead, "open_calls", open_calls, //
+                     "wall_seconds", wall_seconds(run),                                     //
+                     "program_seconds", run_root(run)->figures.exclusive,                   //
+                     "overhead_seconds", run->overhead, "open_calls", open_calls,           //
                      "notes", words_to_json(collect_notes(run, more_notes)));
 }

@@ -10,7 +10,8 @@
 static char *label_of(const Row *row, const Terminal *terminal)
 {
     enum { DEEPEST_DRAWN = 40 };
-    static const char *const lines[2][4] = {{"|- ", "`- ", "|  ", "   "}, {"├─ ", "└─ ", "│  ", "   "}};
+    static const char *const lines[2][4] = {{"|- ", "`- ", "|  ", "   "},
+                                            {"├─ ", "└─ ", "│  ", "   "}};
     GString *label = g_string_new(row->kind == ROW_CALL     ? row->function->name
                                   : row->kind == ROW_CALLER ? row->site->caller
                                                             : NULL);
@@ -57,7 +58,8 @@ static void print_rows(const Run *run, const Terminal *terminal, const GPtrArray
         table_add(table, row->kind == ROW_CALLER ? STYLE_BOLD : style, label_of(row, terminal));
         table_add(table, STYLE_DIM, position_of(row));
         table_add(table, style, row->kind == ROW_CALLER ? NULL : format_count(figures->calls));
-        table_add(table, style, is_call ? cell_seconds(run, terminal, figures, figures->exclusive) : NULL);
+        table_add(table, style,
+                  is_call ? cell_seconds(run, terminal, figures, figures->exclusive) : NULL);
         table_add(table, style, cell_seconds(run, terminal, figures, figures->inclusive));
         table_add(table, STYLE_DIM, cell_error(run, terminal, figures, figures->inclusive));
         table_add(table, style, format_share(share));
@@ -78,15 +80,15 @@ static json_t *rows_to_json(const Run *run, const GPtrArray *rows)
         if (parent && parent->kind == ROW_CALLER)
             parent = parent->parent;
         const Site *site = row->site;
-        json_t *object = json_pack(
-            "{si so si ss ss ss so so so sb}", "id", (int)row->number, //
-            "parent", parent ? json_integer(parent->number) : json_null(), //
-            "depth", (int)row->depth, "library", row->function->library->name, //
-            "symbol", row->function->symbol, "name", row->function->name, //
-            "caller", json_text(site ? site->caller : NULL), //
-            "file", json_text(site ? site->file : NULL), //
-            "line", site && site->file ? json_integer(site->line) : json_null(), //
-            "recursive", (int)(row->figures.flags & WRAP_NODE_RECURSIVE));
+        json_t *object =
+            json_pack("{si so si ss ss ss so so so sb}", "id", (int)row->number,           //
+                      "parent", parent ? json_integer(parent->number) : json_null(),       //
+                      "depth", (int)row->depth, "library", row->function->library->name,   //
+                      "symbol", row->function->symbol, "name", row->function->name,        //
+                      "caller", json_text(site ? site->caller : NULL),                     //
+                      "file", json_text(site ? site->file : NULL),                         //
+                      "line", site && site->file ? json_integer(site->line) : json_null(), //
+                      "recursive", (int)(row->figures.flags & WRAP_NODE_RECURSIVE));
         json_array_append_new(array, figures_to_json(object, run, &row->figures));
     }
     return array;
@@ -97,8 +99,9 @@ void view_tree(const Run *run, const ViewOptions *options)
     g_autoptr(Sites) sites = sites_new();
     g_autoptr(GPtrArray) rows = rows_of_tree(run, sites, options);
     if (options->format == FORMAT_CSV) {
-        print_csv(rows_to_json(run, rows), WORDS("id", "parent", "depth", "library", "symbol", "name",
-                                                 "caller", "file", "line", "recursive", FIGURE_KEYS));
+        print_csv(rows_to_json(run, rows),
+                  WORDS("id", "parent", "depth", "library", "symbol", "name", "caller", "file",
+                        "line", "recursive", FIGURE_KEYS));
     } else if (options->format == FORMAT_JSON) {
         json_t *tree = summary_to_json(run, sites_notes(sites));
         json_object_set_new(tree, "nodes", rows_to_json(run, rows));

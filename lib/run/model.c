@@ -183,5 +183,6 @@ void run_add_up(Run *run)
  * the step; a longer one is off only at its two ends. A sum that caught no tick is not exact. */
 double run_error(const Run *run, double seconds, uint64_t calls)
 {
-    return sqrt(MIN(MAX(seconds, run->tick) * run->tick, (double)calls * run->tick * run->tick / 2));
+    return sqrt(
+        MIN(MAX(seconds, run->tick) * run->tick, (double)calls * run->tick * run->tick / 2));
 }

@@ -69,7 +69,8 @@ static void read_process(const Reader *reader, Span fields)
 static Library *read_library(const Reader *reader, Span fields)
 {
     g_autoptr(GPtrArray) parts = words_new();
-    for (const char *const *key = WORDS("scope", "recipe", "include", "exclude", "filter"); *key; key++) {
+    for (const char *const *key = WORDS("scope", "recipe", "include", "exclude", "filter"); *key;
+         key++) {
         Span rest = fields;
         for (const char *value; (value = fields_next(&rest, *key));)
             g_ptr_array_add(parts, g_strconcat(*key, " ", value, NULL));
@@ -173,8 +174,8 @@ static void finish_threads(Reader *reader)
  * monotonic clock, which costs about two reads of the counter. */
 static double cost_of_call(const Reader *reader)
 {
-    static const double reads[] = {[WRAP_MODE_COUNT] = 0.08, [WRAP_MODE_LIGHT] = 0.2,
-                                   [WRAP_MODE_PROFILE] = 2.2};
+    static const double reads[] = {
+        [WRAP_MODE_COUNT] = 0.08, [WRAP_MODE_LIGHT] = 0.2, [WRAP_MODE_PROFILE] = 2.2};
     const WrapHeader *header = reader->header;
     return reads[header->mode] * seconds(reader, header->clock_cost) / WRAP_CLOCK_COST_READS;
 }
@@ -184,7 +185,8 @@ static void note_process(const Reader *reader)
     Run *run = reader->run;
     const WrapHeader *header = reader->header;
     const double length = seconds(reader, reader->end - MIN(reader->end, header->start));
-    run->end_unix_ns = MAX(run->end_unix_ns, header->start_unix_ns + (uint64_t)MIN(length * 1e9, 1e18));
+    run->end_unix_ns =
+        MAX(run->end_unix_ns, header->start_unix_ns + (uint64_t)MIN(length * 1e9, 1e18));
     run->mode = MIN(run->mode, (WrapMode)header->mode);
     run->unfinished += !(header->flags & WRAP_FILE_FINISHED);
     run->stunted += !!(header->flags & WRAP_FILE_STUNTED);

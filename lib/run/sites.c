@@ -77,7 +77,8 @@ static Source *open_source(const Sites *sites, const RunModule *module)
                                              .find_debuginfo = dwfl_standard_find_debuginfo,
                                              .section_address = dwfl_offline_section_address};
     Source *source = g_new(Source, 1);
-    *source = (Source){dwfl_begin(&callbacks), NULL, g_hash_table_new_full(NULL, NULL, NULL, site_free)};
+    *source =
+        (Source){dwfl_begin(&callbacks), NULL, g_hash_table_new_full(NULL, NULL, NULL, site_free)};
     struct stat status;
     const bool exists = stat(module->path, &status) == 0 && S_ISREG(status.st_mode);
     Dwfl_Module *file =

@@ -35,7 +35,8 @@ int main(int count, char **arguments)
         if (wait4(-1, &status, 0, &usage) < 0 || status != 0)
             return 1;
         clock_gettime(CLOCK_MONOTONIC, &end);
-        times[i] = 1e3 * (double)(end.tv_sec - start.tv_sec) + 1e-6 * (double)(end.tv_nsec - start.tv_nsec);
+        times[i] = 1e3 * (double)(end.tv_sec - start.tv_sec) +
+                   1e-6 * (double)(end.tv_nsec - start.tv_nsec);
         sizes[i] = (double)usage.ru_maxrss;
     }
     qsort(times, runs, sizeof *times, compare);

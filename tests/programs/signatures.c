@@ -11,13 +11,25 @@ typedef struct {
 } Type;
 
 static const Type types[] = {
-    {"signed char", "SCALAR", false}, {"short", "SCALAR", false}, {"int", "SCALAR", true},
-    {"long", "SCALAR", true}, {"float", "SCALAR", false}, {"double", "SCALAR", true},
-    {"long double", "SCALAR", true}, {"__int128", "WIDE", false}, {"__float128", "SCALAR", false},
-    {"float _Complex", "COMPLEX", true}, {"double _Complex", "COMPLEX", true},
-    {"long double _Complex", "COMPLEX", true}, {"Pair", "FILLED", true}, {"Mixed", "FILLED", true},
-    {"Floats", "FILLED", true}, {"Large", "FILLED", true}, {"Vector128", "FILLED", true},
-    {"Vector256", "FILLED", false}, {"Vector512", "FILLED", false},
+    {"signed char", "SCALAR", false},
+    {"short", "SCALAR", false},
+    {"int", "SCALAR", true},
+    {"long", "SCALAR", true},
+    {"float", "SCALAR", false},
+    {"double", "SCALAR", true},
+    {"long double", "SCALAR", true},
+    {"__int128", "WIDE", false},
+    {"__float128", "SCALAR", false},
+    {"float _Complex", "COMPLEX", true},
+    {"double _Complex", "COMPLEX", true},
+    {"long double _Complex", "COMPLEX", true},
+    {"Pair", "FILLED", true},
+    {"Mixed", "FILLED", true},
+    {"Floats", "FILLED", true},
+    {"Large", "FILLED", true},
+    {"Vector128", "FILLED", true},
+    {"Vector256", "FILLED", false},
+    {"Vector512", "FILLED", false},
 };
 
 static const char prelude[] =

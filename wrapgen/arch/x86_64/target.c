@@ -65,8 +65,8 @@ static Reference classify(const Elf64_Rela *relocation, Span code)
 
 static bool next_local_address(Span code, size_t *place, uint64_t *address)
 {
-    for (const char *lea; *place < code.size &&
-                          (lea = memchr(code.data + *place, LEA, code.size - *place));) {
+    for (const char *lea;
+         *place < code.size && (lea = memchr(code.data + *place, LEA, code.size - *place));) {
         const size_t field = (size_t)(lea - code.data) + 2;
         if (field + FIELD <= code.size && is_relative_lea(code, field)) {
             int32_t distance;

@@ -1,0 +1,79 @@
+/* A libFuzzer target for the readers that this project has written. The first byte picks one. */
+#include "lib/basics/words.h"
+#include "lib/choice/recipe.h"
+#include "lib/link/line.h"
+#include "lib/link/script.h"
+#include "lib/report/view.h"
+#include "lib/run/profile.h"
+#include "runtime/common/rules.h"
+#include "wrapgen/notes.h"
+#include "wrapgen/target.h"
+
+#include <string.h>
+
+static void try_filter(Span input)
+{
+    g_autofree char *buffer = g_malloc(rules_capacity(input.size));
+    Text rules = text_in(buffer, rules_capacity(input.size));
+    RulesError error;
+    if (rules_compile(input, &rules, &error))
+        rules_include(buffer, "_Z1fv\0f()\0", true);
+    g_assert(!rules.overflowed);
+}
+
+static void try_profile(Span input)
+{
+    g_autoptr(Run) run = run_new("run");
+    g_autofree char *why = profile_add(run, input);
+    if (why)
+        return;
+    run_add_up(run);
+    const ViewOptions options = {.format = (Format)(input.size % 3), .limit = 2};
+    view_report(run, &options);
+    view_tree(run, &options);
+}
+
+static void try_object(Span input)
+{
+    const char *why = NULL;
+    g_autoptr(Object) object = object_load(input, &why);
+    for (guint i = 1; object && i < object->sections->len; i++) {
+        size_t count = 0, place = 0;
+        uint64_t address = 0;
+        for (const Elf64_Rela *next = object_relocations(object, i, &count); count--; next++)
+            TARGET->classify(next, object_code(object, i));
+        while (TARGET->next_local_address(object_code(object, i), &place, &address))
+            continue;
+    }
+    g_ptr_array_unref(notes_of_elf(input));
+}
+
+static void try_link_line(Span input)
+{
+    g_array_unref(script_words(input));
+    g_autoptr(GPtrArray) words = words_new();
+    words_add_split(words, input.data, " ");
+    g_auto(Line) line;
+    line_parse(&line, words);
+}
+
+static void try_recipe(Span input)
+{
+    g_autofree char *error = NULL;
+    Recipe *recipe = recipe_parse(input.data, input.size, &error);
+    if (recipe)
+        recipe_free(recipe);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    static void (*const readers[])(Span) = {try_filter, try_profile, try_object, try_link_line,
+                                            try_recipe};
+    if (!size)
+        return 0;
+    g_autofree char *copy = memcpy(g_malloc0(size), data + 1, size - 1);
+    readers[data[0] % G_N_ELEMENTS(readers)]((Span){copy, size - 1});
+    return 0;
+}

@@ -1,0 +1,41 @@
+#!/usr/bin/env bats
+# wrapgen scan says what will happen to each function, and why.
+load helper
+
+@test "each function is wrapped, counted only or skipped, with the reason" {
+    member kinds.cc -fno-builtin <<'END'
+extern "C" {
+int __work() { return 1; }
+int work_long() __attribute__((alias("__work"))), work() __attribute__((weak, alias("__work")));
+int vfork() { return 2; }
+void mcount() {}
+int variable = 1;
+}
+template <class T> __attribute__((noinline)) T twice(T x) { return x + x; }
+int use(int x) { return twice(x); }
+END
+    equal "$(wrapgen scan --format=json libdemo.a | jq -r '.functions[] | [.name, .status, .reason, .aliases[]] | join("|")')" \
+        "work|wrapped||work_long|__work
+vfork|counted|it depends on its return address
+mcount|skipped|the compiler calls it by a convention of its own
+use(int)|wrapped|
+int twice<int>(int)|skipped|inline or template code, which any object may define"
+    equal "$(wrapgen scan libdemo.a --exclude=use | tail -1)" "1 wrapped, 1 counted only, 3 skipped"
+    equal "$(wrapgen scan --format=csv libdemo.a | sed -n 2p)" "work,work,kinds.o,wrapped,"
+}
+
+@test "a function that is only counted sees its real caller" {
+    member caller.c -fno-builtin <<<'void *backtrace(void) { return __builtin_return_address(0); }'
+    program -O0 <<<'void *backtrace(void); int main(void) { __builtin_printf("%ld\n", (char *)backtrace() - (char *)main); }'
+    in_every_mode backtrace=1
+    contains "$(wrapprof run)" "Counted but not timed"
+}
+
+@test "the recipe leaves FFTW the functions that its header declares" {
+    need libfftw3.a
+    declared=$(gcc -E -include fftw3.h - </dev/null | grep -oE '\bfftw_[a-z0-9_]+ *\(' | tr -d ' (' | sort -u)
+    wrapgen scan --format=csv "$(cc -print-file-name=libfftw3.a)" >scan.csv
+    equal "$(awk -F, '$1 ~ /^fftw_/ && $4 == "wrapped" { print $1 }' scan.csv | sort)" \
+        "$(cut -d, -f1 scan.csv | sort | comm -12 - <(echo "$declared"))"
+    [ "$(grep -c ,wrapped, scan.csv)" -gt 60 ]
+}
