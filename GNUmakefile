@@ -17,13 +17,18 @@ include mk/tools.mk
 include mk/runtime.mk
 include mk/checks.mk
 
-DATA := $(patsubst mk/%,$(BUILD)/share/wrapcc/%,$(wildcard mk/recipes/*.recipe))
+VERSION := $(shell sed -n 's/.*define WRAP_VERSION "\(.*\)"/\1/p' runtime/layout.h)
+DATA := $(patsubst mk/%,$(BUILD)/share/wrapcc/%,mk/wrap.mk mk/wrap-make.sh $(wildcard mk/recipes/*))
+MODULE_FILES := $(BUILD)/share/pkgconfig/wrapcc.pc $(BUILD)/share/modulefiles/wrapcc
 
 $(DATA): $(BUILD)/share/wrapcc/%: mk/%
+$(BUILD)/share/pkgconfig/wrapcc.pc: mk/wrapcc.pc runtime/layout.h
+$(BUILD)/share/modulefiles/wrapcc: mk/modulefile
+$(DATA) $(MODULE_FILES):
 	@mkdir -p $(@D)
-	cp $< $@
+	@sed 's/@VERSION@/$(VERSION)/' $< >$@
 
-PRODUCTS := $(TOOLS) $(RUNTIME) $(DATA)
+PRODUCTS := $(TOOLS) $(RUNTIME) $(DATA) $(MODULE_FILES)
 all: $(PRODUCTS) $(LINKS)
 
 # The commands find their files from their own place, so the installed tree can be moved.

@@ -2,6 +2,7 @@
 #include "lib/basics/diagnostics.h"
 #include "lib/basics/words.h"
 #include "lib/link/driver.h"
+#include "lib/link/request.h"
 #include "runtime/common/text.h"
 
 #include <string.h>
@@ -13,18 +14,11 @@ static const char help[] =
     "the libraries that you name. wrapcxx and wrapfc do the same for C++ and Fortran.\n"
     "The compiler is COMPILER, else WRAP_CC, WRAP_CXX or WRAP_FC, else cc, c++ or\n"
     "gfortran. All other arguments reach it unchanged.\n"
-    "\n"
-    "  --wrap=A,B            libraries to wrap, by name, path or recipe (WRAP)\n"
-    "  --wrap-scope=api|all  all: also the library's calls to itself (WRAP_SCOPE)\n"
-    "  --wrap-include=GLOB   wrap only the functions that match\n"
-    "  --wrap-exclude=GLOB   leave the functions that match alone\n"
-    "  --wrap-filter=FILE    a Score-P filter file (WRAP_LINK_FILTER)\n"
-    "  --wrap-verbose        print what is wrapped, and each command (WRAP_VERBOSE=1)\n"
-    "  --help, --version     (after COMPILER, these are the compiler's)\n"
+    "\n" REQUEST_HELP "  --help, --version     (after COMPILER, these are the compiler's)\n"
     "\n"
     "Examples:\n"
-    "  wrapcc --wrap=fftw3 app.c -l:libfftw3.a -lm -o app && ./app && wrapprof\n"
-    "  wrapfc --wrap=lapack,blas -static solve.f90 -llapack -lblas\n"
+    "  wrapcc --wrap=fftw3 app.c -lfftw3 -lm -o app && ./app && wrapprof\n"
+    "  wrapfc --wrap=lapack,blas solve.f90 -llapack -lblas\n"
     "  wrapcc --wrap=hdf5 --wrap-include='H5D*' h5cc io.c\n";
 
 typedef struct {

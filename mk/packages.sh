@@ -10,7 +10,9 @@ packages_of() {
         zlib1g-dev libglib2.0-dev libjansson-dev libxxhash-dev ;;
     demo) echo libfftw3-dev ;;
     check) echo bats jq g++ gfortran gdb valgrind strace clang lld mold llvm libclang-rt-dev \
-        libc++-dev libc++abi-dev libgc-dev libgmp-dev liblapack-dev libblas-dev libsqlite3-dev ;;
+        libc++-dev libc++abi-dev libgc-dev libgmp-dev liblapack-dev libblas-dev libsqlite3-dev \
+        cmake meson ninja-build ccache autoconf automake libtool petsc-dev openmpi-bin libhdf5-dev \
+        python3-numpy environment-modules ;;
     lint) echo clang-format clang-tidy shellcheck ;;
     bench) echo uftrace clang libgmp-dev liblapack-dev libssl-dev ;;
     fuzz) echo clang libclang-rt-dev ;;

@@ -2,30 +2,37 @@
 # so it must not touch a vector register, be instrumented, or call memcpy behind our back.
 
 ARCH := x86_64
-RUNTIME_FLAGS := -std=c11 -D_GNU_SOURCE -I. -Iruntime/arch/$(ARCH) -O2 -fPIC -fvisibility=hidden \
+RUNTIME_FLAGS := -std=c11 -D_GNU_SOURCE -I. -Iruntime/arch/$(ARCH) \
+    -Iruntime/arch/$(ARCH)/shared -O2 -fPIC -fvisibility=hidden \
     -ffreestanding -fno-plt -fno-stack-protector -U_FORTIFY_SOURCE -fasynchronous-unwind-tables \
     -ftls-model=initial-exec -mgeneral-regs-only -fcf-protection=full
 
 RUNTIME_SOURCES := $(filter-out runtime/preinit.c, \
     $(wildcard runtime/*.c runtime/common/*.c runtime/arch/$(ARCH)/*.[cS]))
+SHARED_SOURCES := $(wildcard runtime/shared/*.c runtime/arch/$(ARCH)/shared/*.c)
 RUNTIME_FOLDER := $(BUILD)/lib/wrapcc/$(ARCH)
-RUNTIME := $(addprefix $(RUNTIME_FOLDER)/,runtime.o preinit.o templates.o blank.o)
+RUNTIME := $(addprefix $(RUNTIME_FOLDER)/,runtime.o preinit.o templates.o blank.o shared.o libwrapcc-preload.so)
 
 $(BUILD)/objects/runtime/%.o: % mk/runtime.mk
 	@mkdir -p $(@D)
 	@echo "CC $<"
 	@$(CC) $(RUNTIME_FLAGS) $(WARNINGS) -MMD -MP -c $< -o $@
 
-# One object, in which only the trampolines' few symbols are global, and those weak.
-$(RUNTIME_FOLDER)/runtime.o: $(RUNTIME_SOURCES:%=$(BUILD)/objects/runtime/%.o)
+# One object, in which only a few symbols are global, and those weak. shared.o is the runtime with
+# the part that measures shared libraries.
+$(RUNTIME_FOLDER)/shared.o: $(SHARED_SOURCES:%=$(BUILD)/objects/runtime/%.o)
+$(RUNTIME_FOLDER)/runtime.o $(RUNTIME_FOLDER)/shared.o: $(RUNTIME_SOURCES:%=$(BUILD)/objects/runtime/%.o)
 	@mkdir -p $(@D)
 	@echo "LD $@"
 	@$(LD) -r $^ -o $@
-	@$(OBJCOPY) --wildcard --keep-global-symbol='wrapcc[0-9]*' $@
+	@$(OBJCOPY) --wildcard --keep-global-symbol='wrapcc[0-9]*' --keep-global-symbol=__gmon_start__ $@
+
+$(RUNTIME_FOLDER)/libwrapcc-preload.so: $(RUNTIME_FOLDER)/shared.o
+	@$(CC) -shared -nostartfiles -Wl,-z,initfirst,-z,now $< -o $@
 
 $(RUNTIME_FOLDER)/preinit.o: $(BUILD)/objects/runtime/runtime/preinit.c.o
 $(RUNTIME_FOLDER)/templates.o: $(BUILD)/objects/runtime/wrapgen/arch/$(ARCH)/templates.S.o
 $(RUNTIME_FOLDER)/blank.o: $(BUILD)/objects/runtime/wrapgen/arch/$(ARCH)/blank.S.o
-$(filter-out %/runtime.o,$(RUNTIME)):
+$(addprefix $(RUNTIME_FOLDER)/,preinit.o templates.o blank.o):
 	@mkdir -p $(@D)
 	@$(OBJCOPY) $< $@

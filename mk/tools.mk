@@ -14,7 +14,7 @@ TOOL_LIBS = -Wl,--as-needed -lbfd -liberty $(call package_flags,--libs $(LIBRARI
 
 TOOL_SOURCES := $(wildcard wrapgen/*.c wrapgen/arch/*/*.c lib/*/*.c runtime/common/*.c)
 TOOL_ARCHIVE := $(BUILD)/objects/tools.a
-TOOLS := $(addprefix $(BUILD)/,bin/wrapcc bin/wrapgen bin/wrapprof libexec/wrapcc-ld)
+TOOLS := $(addprefix $(BUILD)/,bin/wrapcc bin/wrapgen bin/wrapprof bin/wraprun libexec/wrapcc-ld)
 DRIVER_LINKS := $(addprefix $(BUILD)/bin/,wrapcxx wrapfc)
 LINKER_LINKS := $(addprefix $(BUILD)/lib/wrapcc/linker/,collect2 ld ld.bfd ld.gold ld.lld ld.mold)
 LINKS := $(DRIVER_LINKS) $(LINKER_LINKS)

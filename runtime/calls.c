@@ -10,9 +10,6 @@
 #include "runtime/system.h"
 #include "runtime/threads.h"
 
-/* The runtime's own flags in a descriptor. */
-enum { FUNCTION_FILTERED_OUT = 1 << 16 };
-
 typedef struct {
     const char *rules, *names;
     bool included;
@@ -58,6 +55,19 @@ static bool is_return_stub(const Hub *hub, uintptr_t site)
     return copy || range_holds(this_copy.stubs, site);
 }
 
+/* A shared library's direct calls to itself can arrive by the same way as those through a pointer.
+ * A tail call does not show which it was; most are direct. */
+static bool is_direct_inner_call(const Thread *thread, const Call *call)
+{
+    if (!(call->descriptor->flags & FUNCTION_IGNORES_HOME))
+        return false;
+    const Range home = ((const SharedDescriptor *)(const void *)call->descriptor)->home;
+    const WrapDescriptor *caller = thread->top->path->descriptor;
+    if (call->tail)
+        return caller && follow(&caller->library) == follow(&call->descriptor->library);
+    return range_holds(home, call->site) && arch_follows_direct_call((const uint8_t *)call->site);
+}
+
 static Path *add_path(Hub *hub, Thread *thread, const WrapDescriptor *descriptor, uintptr_t site)
 {
     SiteQuestion caller = {site, hub->program, range_holds(module_range(&hub->program), site)};
@@ -66,7 +76,7 @@ static Path *add_path(Hub *hub, Thread *thread, const WrapDescriptor *descriptor
     hub_lock(hub);
     Call call = {.descriptor = descriptor, .site = site, .tail = is_return_stub(hub, site)};
     call.module = caller.found && !call.tail ? &caller.module : NULL;
-    call.ignored = descriptor->flags & FUNCTION_FILTERED_OUT;
+    call.ignored = descriptor->flags & FUNCTION_FILTERED_OUT || is_direct_inner_call(thread, &call);
     Path *path = session_open(hub) ? paths_add(hub, thread, &call) : NULL;
     if (path)
         clock_update(hub);

@@ -25,6 +25,16 @@
 #define WRAP_ACTIVE wrapcc1_active
 #define WRAP_ENTRY wrapcc1_entry
 #define WRAP_START wrapcc1_start
+#define WRAP_START_SHARED wrapcc1_start_shared
+
+/* What wraprun hands to the runtime that it preloads. The settings are those of the notes that
+ * wrapcc would link, with these two bytes after each field and after each library. */
+#define WRAP_SETTINGS_VARIABLE "WRAPCC_RUN_SETTINGS"
+#define WRAP_FIELD_END '\x1f'
+#define WRAP_LIBRARY_END '\x1e'
+#define WRAP_LAUNCH_VARIABLE "WRAPCC_RUN_LAUNCH"   /* any text that tells launches apart */
+#define WRAP_PROGRAM_VARIABLE "WRAPCC_RUN_PROGRAM" /* names the run's folder */
+#define WRAP_FOLDER_VARIABLE "WRAPCC_RUN_FOLDER"   /* the starting folder */
 
 /* ---- Offsets for the assembly; state.h checks each against its struct ---- */
 

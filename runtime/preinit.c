@@ -4,11 +4,14 @@
 
 /* Absent if the program uses nothing of the wrapped libraries. */
 extern StartFunction WRAP_START __attribute__((weak, visibility("hidden")));
+extern StartFunction WRAP_START_SHARED __attribute__((weak, visibility("hidden")));
 
 static void start_early(int argument_count, char **arguments, char **variables)
 {
     if (WRAP_START)
         WRAP_START(argument_count, arguments, variables);
+    if (WRAP_START_SHARED)
+        WRAP_START_SHARED(argument_count, arguments, variables);
 }
 
 __attribute__((used, section(".preinit_array"))) static StartFunction *hook = start_early;

@@ -38,6 +38,27 @@ static const char *batch_job(const Invocation *invocation)
     return job;
 }
 
+static uint64_t mix(uint64_t hash, const char *text)
+{
+    for (; text && *text; text++)
+        hash = (hash ^ (unsigned char)*text) * 0x9e3779b97f4a7c15U;
+    return hash;
+}
+
+/* The same for all that one wraprun starts, and for the ranks of one PMIx job. Open MPI's job
+ * numbers come round again, but its transport key is random. */
+static uint64_t identify_launch(const Hub *hub, const Invocation *invocation)
+{
+    const char *given = settings_variable(invocation, WRAP_LAUNCH_VARIABLE);
+    const char *job = settings_variable(invocation, "PMIX_NAMESPACE");
+    if (given)
+        return mix(1, given);
+    if (job)
+        return mix(mix(1, job),
+                   settings_variable(invocation, "OMPI_MCA_orte_precondition_transports"));
+    return (clock_unix() ^ (uint64_t)hub->first_pid << 40) * 0x9e3779b97f4a7c15U;
+}
+
 static void add_name_part(Text *path, const char *part)
 {
     enum { LONGEST = 80 };
@@ -65,8 +86,11 @@ static void name_folder(Hub *hub, const Invocation *invocation, const char *star
         return;
     }
     text_add(&path, "wrap-");
-    if (invocation->argument_count > 0 && invocation->arguments[0])
-        add_name_part(&path, string_basename(invocation->arguments[0]));
+    const char *program = settings_variable(invocation, WRAP_PROGRAM_VARIABLE);
+    if (!program && invocation->argument_count > 0)
+        program = invocation->arguments[0];
+    if (program)
+        add_name_part(&path, string_basename(program));
     if (batch_job(invocation))
         add_name_part(&path, batch_job(invocation));
     text_add_number(&path, hub->launch >> 23, 36, 8);
@@ -136,8 +160,9 @@ void settings_read(Hub *hub, const Invocation *invocation)
     SYSTEM_CALL(SYS_uname, &names);
 
     clock_choose(hub, may_use_counter(hub, invocation));
-    hub->launch = (clock_unix() ^ (uint64_t)hub->first_pid << 40) * 0x9e3779b97f4a7c15U;
-    name_folder(hub, invocation, start);
+    hub->launch = identify_launch(hub, invocation);
+    const char *first_folder = settings_variable(invocation, WRAP_FOLDER_VARIABLE);
+    name_folder(hub, invocation, first_folder ? first_folder : start);
 
     Text fields = text_in(hub->fields, sizeof hub->fields);
     add_field(&fields, "host=", names.nodename);

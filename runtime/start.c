@@ -44,6 +44,11 @@ static void join(Hub *hub)
     __atomic_store_n(&active, UINT32_MAX, __ATOMIC_RELEASE);
 }
 
+const void *start_entry(void)
+{
+    return entry;
+}
+
 Copy this_copy = {
     .self = &this_copy,
     .join = join,
@@ -102,7 +107,8 @@ static WrapMode choose_mode(const Survey *survey, const Invocation *invocation)
     if (survey->default_mode)
         settings_parse_mode(survey->default_mode, &mode);
     if (mode == WRAP_MODE_OFF &&
-        (survey->linked_by_wrapcc || settings_variable(invocation, "WRAP_OUT")))
+        (survey->linked_by_wrapcc || settings_variable(invocation, "WRAP_OUT") ||
+         settings_variable(invocation, WRAP_SETTINGS_VARIABLE)))
         mode = WRAP_MODE_PROFILE;
     if (asked && !survey->started)
         MESSAGE(NULL, "WRAP_MODE=", asked, ": no such mode; use profile, light, count or off");
@@ -161,7 +167,7 @@ static void *start_shielded(void *invocation, void *unused)
 }
 
 /* A set-uid program records nothing: its variables and its folder are not to be trusted. */
-static void start(int argument_count, char **arguments, char **variables)
+void start_copy(int argument_count, char **arguments, char **variables)
 {
     if (this_copy.hub || this_copy.started)
         return;
@@ -173,7 +179,7 @@ static void start(int argument_count, char **arguments, char **variables)
     errno = error;
 }
 
-extern StartFunction WRAP_START __attribute__((weak, alias("start")));
+extern StartFunction WRAP_START __attribute__((weak, alias("start_copy")));
 
 static void *finish_shielded(void *context, void *unused)
 {
@@ -209,5 +215,5 @@ static void finish(void)
 }
 
 /* Priority 0: before the module's other constructors, and after its other destructors. */
-__attribute__((used, section(".init_array.00000"))) static StartFunction *start_hook = start;
+__attribute__((used, section(".init_array.00000"))) static StartFunction *start_hook = start_copy;
 __attribute__((used, section(".fini_array.00000"))) static void (*finish_hook)(void) = finish;

@@ -6,4 +6,9 @@
 
 typedef void StartFunction(int argument_count, char **arguments, char **variables);
 
+/* Does nothing the second time. */
+StartFunction start_copy;
+/* The trampoline for the mode, once the copy has joined a hub. */
+const void *start_entry(void);
+
 #endif

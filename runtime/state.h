@@ -36,6 +36,17 @@ typedef struct {
     size_t segment_count;
 } Module;
 
+/* The runtime's own flags in a descriptor. */
+enum {
+    FUNCTION_FILTERED_OUT = 1 << 16,
+    FUNCTION_IGNORES_HOME = 1 << 17, /* a SharedDescriptor: direct calls from `home` do not count */
+};
+
+typedef struct {
+    WrapDescriptor descriptor;
+    Range home;
+} SharedDescriptor;
+
 typedef struct {
     char *next, *end;
 } Arena;

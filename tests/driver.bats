@@ -201,7 +201,7 @@ links() {
 }
 
 @test "every command has --help with examples and --version, and bad usage is status 2" {
-    for command in wrapcc wrapcxx wrapfc wrapgen wrapprof; do
+    for command in wrapcc wrapcxx wrapfc wrapgen wrapprof wraprun; do
         contains "$($command --help)" Examples:
         [[ $($command --version | sed -n 1p) =~ ^$command\ [0-9]+\.[0-9]+\.[0-9]+$ ]]
     done

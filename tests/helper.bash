@@ -121,7 +121,6 @@ report() {
 
 # holds FILTER: the filter is true of the report, where f("x") is a function's row.
 holds() {
-    # shellcheck disable=SC2016 # jq's own variable
     [ "$(report 'def f($s): .functions[] | select(.symbol == $s); '"$1")" = true ] ||
         fail "does not hold: $1" "$(wrapprof run)"
 }

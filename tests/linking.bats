@@ -208,9 +208,9 @@ END
 
 @test "two archives that define one name each reach their own code" {
     LIBRARY=tool member tool.c <<<'int PMPI_Send(void); int MPI_Send(void) { return PMPI_Send() + 10; }'
-    LIBRARY=comm member comm.c <<<'int PMPI_Send(void) { return 1; } int MPI_Send(void) __attribute__((weak, alias("PMPI_Send")));'
+    LIBRARY=net member comm.c <<<'int PMPI_Send(void) { return 1; } int MPI_Send(void) __attribute__((weak, alias("PMPI_Send")));'
     echo 'int MPI_Send(void); int main(void) { return MPI_Send(); }' >main.c
-    both --wrap=tool,comm gcc main.c libtool.a libcomm.a
+    both --wrap=tool,net gcc main.c libtool.a libnet.a
     STATUS=11 same
     paths MPI_Send=1 MPI_Send/MPI_Send=1
     holds '[.libraries[].calls] == [1, 1]'
@@ -225,7 +225,7 @@ long busy(volatile long *v)
     return (((((((leaf(a) * a + b) * b + c) * c + d) * d + e) * e + f) * f + g) * g + h) * h + i;
 }
 END
-    echo 'long busy(long *); int main(void) { __builtin_printf("%ld\n", busy((long[]){2,3,5,7,11,13,17,19,23})); }' >main.c
+    cat >main.c <<<'long busy(long *); int main(void) { __builtin_printf("%ld\n", busy((long[]){2,3,5,7,11,13,17,19,23})); }'
     both --wrap-scope=all gcc main.c libdemo.a -Wl,-z,muldefs
     same
     counted busy=1

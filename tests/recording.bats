@@ -141,7 +141,8 @@ END
     [ -e data ] && [ ! -s data ]
     WRAP_OUT=run prlimit --fsize=0 ./wrapped 2>log
     mkfifo pipe
-    exec 7<>pipe 8>pipe 7<&-
+    exec 7<>pipe
+    exec 8>pipe 7<&-
     WRAP_OUT=/proc/run env --default-signal ./wrapped 2>&8
 }
 

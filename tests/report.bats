@@ -42,7 +42,7 @@ END
         equal "$(wrapprof tree --format=json | jq -r '.nodes[] | select(.calls < 9) | "\(.caller) \(.name) \(.file | sub(".*/"; "")):\(.line)"')" \
             $'main long_nap main.c:6\ninlined short_nap main.c:2'
     done
-    [[ $(wrapprof tree) =~ $'\n'main\ [^$'\n']*$'\n'├─\ long_nap\ +main.c:6\  ]]
+    [[ $(wrapprof tree | grep -A1 '^main ' | tail -1) =~ ^├─\ long_nap\ +main.c:6\  ]]
 }
 
 @test "a rebuilt, stripped or missing program never yields a wrong name or line" {

@@ -71,7 +71,7 @@ END
 tracing_program() {
     demo_library -g
     member forward.c <<<'long forward(long (*f)(long (*)(long), long), long (*g)(long)) { return f(g, 1); }'
-    program -rdynamic "$@" <<'END'
+    program -rdynamic <<'END'
 #include "demo.h"
 #include <dlfcn.h>
 #include <execinfo.h>

@@ -4,6 +4,7 @@
 #include "lib/basics/diagnostics.h"
 #include "lib/basics/files.h"
 #include "lib/basics/words.h"
+#include "lib/link/compiler.h"
 #include "lib/link/response.h"
 #include "wrapgen/cache.h"
 #include "wrapgen/substitute.h"
@@ -24,13 +25,13 @@ static GPtrArray *import_words(const char *variable)
 
 /* gcc lists the folders that it searched in COMPILER_PATH. Ours is taken off, or collect2 would
  * find us again as its `ld`. */
-static char *find_collect2(void)
+static char *find_on_compiler_path(const char *name)
 {
     g_autoptr(GPtrArray) folders = words_new();
     words_add_split(folders, getenv("COMPILER_PATH") ? getenv("COMPILER_PATH") : "", ":");
     char *found = NULL;
     for (guint i = 0; i < folders->len;) {
-        g_autofree char *path = g_build_filename(folders->pdata[i], "collect2", NULL);
+        g_autofree char *path = g_build_filename(folders->pdata[i], name, NULL);
         if (file_same(path, "/proc/self/exe")) {
             g_ptr_array_remove_index(folders, i);
             continue;
@@ -40,7 +41,10 @@ static char *find_collect2(void)
         i++;
     }
     g_autofree char *others = words_join(folders, ":");
-    setenv("COMPILER_PATH", others, 1);
+    if (*others)
+        setenv("COMPILER_PATH", others, 1);
+    else
+        unsetenv("COMPILER_PATH");
     return found;
 }
 
@@ -49,11 +53,14 @@ static char *find_collect2(void)
 static char *ask_compiler(const char *name)
 {
     g_autoptr(GPtrArray) command = import_words(REQUEST_COMPILER);
+    g_autofree char *parent = g_strdup_printf("/proc/%d/exe", getppid());
+    g_autofree char *caller = g_file_read_link(parent, NULL);
+    if (!command->len && caller && g_str_has_prefix(string_basename(caller), "clang"))
+        words_add(command, caller);
     if (!command->len)
         return g_strdup(name);
     const bool is_plain = command->len == 1 && !getenv("COMPILER_PATH");
     g_autoptr(GString) question = g_string_new(name);
-    g_autofree char *parent = g_strdup_printf("/proc/%d/exe", getppid());
     cache_add_identity(question, parent);
     g_autoptr(GPtrArray) folders = words_new();
     words_add_split(folders, getenv("PATH") ? getenv("PATH") : "", ":");
@@ -75,8 +82,8 @@ static char *ask_compiler(const char *name)
 static char *find_real_linker(const char *name)
 {
     const bool for_gcc = strcmp(name, "collect2") == 0;
-    char *found = for_gcc ? find_collect2() : NULL;
     const char *named = getenv(REQUEST_LINKER);
+    char *found = named ? NULL : find_on_compiler_path(name);
     if (!found && named && strchr(named, '/'))
         found = g_strdup(named);
     if (!found)
@@ -117,10 +124,10 @@ void linker_run(const char *name, GPtrArray *arguments)
 {
     g_autoptr(GPtrArray) command = words_new();
     g_ptr_array_add(command, find_real_linker(name));
-    if (getenv(REQUEST_OPTIONS) && getenv(REQUEST_RECEIPT)) {
+    if (getenv(REQUEST_RECEIPT))
         sign_receipt(getenv(REQUEST_RECEIPT));
+    if (getenv(REQUEST_OPTIONS) && !compiler_is_probed(arguments))
         arguments = wrap_line(command, arguments);
-    }
     words_add_all(command, arguments);
     command_become(command);
 }

@@ -205,17 +205,12 @@ char *scan_describe_trouble(const Scan *scan)
     enum { MOST_NAMED = 8 };
     g_autoptr(GPtrArray) names = words_new();
     const char *trouble = NULL;
-    unsigned count = 0;
-    for (guint i = 0; i < scan->member_count; i++) {
-        if (!scan->members[i].trouble)
-            continue;
-        trouble = trouble ? trouble : scan->members[i].trouble;
-        if (++count <= MOST_NAMED)
+    for (guint i = 0; i < scan->member_count; i++)
+        if (scan->members[i].trouble) {
+            trouble = trouble ? trouble : scan->members[i].trouble;
             words_add(names, archive_member(scan->archive, i)->name);
-    }
-    if (count > MOST_NAMED)
-        g_ptr_array_add(names, g_strdup_printf("and %u more", count - MOST_NAMED));
-    g_autofree char *list = words_join(names, ", ");
+        }
+    g_autofree char *list = words_sample(names, MOST_NAMED);
     return trouble ? g_strdup_printf("these members are not measured (%s): they %s", list, trouble)
                    : NULL;
 }

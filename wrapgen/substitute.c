@@ -3,7 +3,9 @@
 #include "lib/basics/diagnostics.h"
 #include "lib/basics/files.h"
 #include "lib/basics/words.h"
+#include "lib/choice/shared.h"
 #include "lib/link/line.h"
+#include "lib/link/needed.h"
 #include "lib/link/script.h"
 #include "wrapgen/cache.h"
 #include "wrapgen/notes.h"
@@ -18,12 +20,14 @@ typedef struct {
     const Request *request;
     Line line;
     Wanted wanted;
-    GHashTable *archives; /* the script for each archive that is wrapped already */
+    GHashTable *archives;    /* the script for each archive that is wrapped already */
+    GHashTable *shared;      /* for each of the user's names, the shared libraries that it means */
+    GPtrArray *shared_files; /* all in the link */
 } Link;
 
 /* How a library was reached. */
 typedef struct {
-    const char *name; /* of the requested library whose script leads here, or NULL */
+    const char *name; /* the user's, for the library whose script leads here; or NULL */
     bool static_only;
     unsigned depth;
 } Route;
@@ -40,16 +44,60 @@ static void add_path(GString *script, const char *path)
     g_string_append_printf(script, "\"%s\"", absolute);
 }
 
-/* Tells the runtime that this user asked for a measurement; in a program, also starts it early. */
-static char *make_marker(const Link *link)
+/* Tells the runtime that this user asked for a measurement, and of any shared libraries; in a
+ * program, also starts it early. */
+static char *make_marker(const Link *link, GHashTable *shared)
 {
     g_autoptr(Object) object =
         object_load_installed(link->line.makes_program ? "preinit.o" : "blank.o");
     g_autoptr(GString) fields = g_string_new(NULL);
     fields_add(fields, "linked", "wrapcc");
     notes_add(object, fields);
+    for (guint i = 0; shared && i < link->request->names->len; i++) {
+        const char *name = link->request->names->pdata[i];
+        const GPtrArray *short_names = g_hash_table_lookup(shared, name);
+        g_autoptr(GString) settings =
+            short_names ? shared_settings(name, short_names, &link->request->choice) : NULL;
+        if (settings)
+            notes_add(object, settings);
+    }
     g_autoptr(GBytes) bytes = object_save(object);
     return cache_file("wrapcc-link.o", span_of_bytes(bytes));
+}
+
+static void want_shared(const Link *link, const char *name, const char *loaded_as)
+{
+    GPtrArray *short_names = g_hash_table_lookup(link->shared, name);
+    if (!short_names) {
+        short_names = words_new();
+        g_hash_table_insert(link->shared, g_strdup(name), short_names);
+    }
+    g_ptr_array_add(short_names, search_short_name(loaded_as));
+    if (link->request->verbose)
+        warn("wrapping %s when it is loaded", loaded_as);
+}
+
+/* A name may also mean a library that only another library needs. */
+static void want_needed(Link *link)
+{
+    if (wanted_is_satisfied(&link->wanted) || !link->shared_files->len)
+        return;
+    g_autoptr(GPtrArray) needed = needed_by(link->shared_files, link->line.search.folders);
+    for (guint i = 0; i < needed->len; i++) {
+        g_autofree char *short_name = search_short_name(needed->pdata[i]);
+        const char *name = wanted_match(&link->wanted, short_name, NULL);
+        if (name)
+            want_shared(link, name, needed->pdata[i]);
+    }
+}
+
+/* Other modules will call into the runtime's stubs, so a shared object that holds it must stay. */
+static void add_shared_runtime(const Link *link, GPtrArray *words, guint place)
+{
+    g_ptr_array_insert(words, (int)place, make_marker(link, link->shared));
+    g_ptr_array_insert(words, (int)place, object_installed_path("shared.o"));
+    if (!link->line.makes_program)
+        words_add_split(words, "-z nodelete", " ");
 }
 
 static char *substitute_archive(Link *link, const char *path, const char *name)
@@ -66,7 +114,7 @@ static char *substitute_archive(Link *link, const char *path, const char *name)
     g_autofree char *archive = cache_archive(path, &options);
     if (link->request->verbose)
         warn("wrapping %s as %s", path, archive);
-    g_autofree char *marker = make_marker(link);
+    g_autofree char *marker = make_marker(link, NULL);
     g_autoptr(GString) script = g_string_new("GROUP(");
     add_path(script, archive);
     g_string_append_c(script, ' ');
@@ -112,26 +160,30 @@ static char *substitute_script(Link *link, const char *path, Route route)
 static char *substitute(Link *link, const char *word, const char *path, Route route)
 {
     g_autofree char *short_name = search_short_name(word);
-    if (!route.name && wanted_match(&link->wanted, short_name, path))
-        route.name = short_name;
+    if (!route.name)
+        route.name = wanted_match(&link->wanted, short_name, path);
     if (route.name && link->line.emulation && strcmp(link->line.emulation, TARGET->emulation) != 0)
         die("%s: this link is for %s; wrapcc wraps 64-bit %s code only", word, link->line.emulation,
             TARGET->name);
     if (route.name && !path)
         die("%s: cannot find it; add its folder with -L", word);
     const FileKind kind = path ? search_kind_of(path) : FILE_OTHER;
+    if (kind == FILE_SHARED)
+        words_add(link->shared_files, path);
     if (kind == FILE_SCRIPT && route.depth < DEEPEST_SCRIPT) {
+        const guint shared_before = link->shared_files->len;
         char *script = substitute_script(link, path, route);
-        if (script || !route.name || route.depth)
+        if (script || !route.name || route.depth || link->shared_files->len > shared_before)
             return script;
     }
     if (!route.name || (route.depth && kind == FILE_OTHER))
         return NULL;
-    if (kind == FILE_SHARED)
-        die("%s: the link picks this shared library, and wrapcc wraps static ones; link lib%s.a, "
-            "as with -l:lib%s.a",
-            path, route.name, route.name);
-    return substitute_archive(link, path, route.name);
+    g_autofree char *label = search_short_name(route.name);
+    if (kind != FILE_SHARED)
+        return substitute_archive(link, path, label);
+    g_autofree char *loaded_as = needed_name_of(path);
+    want_shared(link, route.name, loaded_as);
+    return NULL;
 }
 
 static char *find_input(Link *link, const LineInput *input)
@@ -150,27 +202,40 @@ static char *find_input(Link *link, const LineInput *input)
 void substitute_libraries(const Request *request, const GPtrArray *linker, GPtrArray *words)
 {
     g_autoptr(GHashTable) archives = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-    Link link = {.request = request, .wanted = wanted_start(request), .archives = archives};
+    g_autoptr(GHashTable) shared =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref);
+    g_autoptr(GPtrArray) shared_files = words_new();
+    Link link = {.request = request,
+                 .wanted = wanted_start(request),
+                 .archives = archives,
+                 .shared = shared,
+                 .shared_files = shared_files};
     line_parse(&link.line, words);
     link.line.search.machine = TARGET->machine;
     link.line.search.linker = linker;
 
     g_autoptr(GPtrArray) scripts = words_new();
+    guint first_shared = 0; /* the input before which the runtime for those goes */
     for (guint i = 0; i < link.line.inputs->len; i++) {
         const LineInput *input = &g_array_index(link.line.inputs, LineInput, i);
         g_autofree char *path = find_input(&link, input);
+        first_shared = shared_files->len ? first_shared : i;
         g_ptr_array_add(scripts, substitute(&link, input->word, path,
                                             (Route){.static_only = input->static_only}));
     }
+    want_needed(&link);
     wanted_finish(&link.wanted, &link.line.search);
 
     for (guint i = scripts->len; i--;) {
         const LineInput *input = &g_array_index(link.line.inputs, LineInput, i);
-        if (!scripts->pdata[i])
-            continue;
-        g_ptr_array_remove_range(words, input->first, input->count);
-        g_ptr_array_insert(words, (int)input->first,
-                           g_strconcat(input->main_script ? "-T" : "", scripts->pdata[i], NULL));
+        if (scripts->pdata[i]) {
+            g_ptr_array_remove_range(words, input->first, input->count);
+            g_ptr_array_insert(
+                words, (int)input->first,
+                g_strconcat(input->main_script ? "-T" : "", scripts->pdata[i], NULL));
+        }
+        if (i == first_shared && g_hash_table_size(shared))
+            add_shared_runtime(&link, words, input->first);
     }
     line_clear(&link.line);
 }

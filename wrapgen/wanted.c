@@ -4,6 +4,7 @@
 #include "lib/basics/files.h"
 #include "lib/basics/words.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 Wanted wanted_start(const Request *request)
@@ -21,16 +22,24 @@ static bool means(const char *name, const char *short_name, const char *path)
            (recipe && recipe_covers(recipe, short_name));
 }
 
-bool wanted_match(Wanted *wanted, const char *short_name, const char *path)
+bool wanted_is_satisfied(const Wanted *wanted)
+{
+    for (guint i = 0; i < wanted->request->names->len; i++)
+        if (!words_contain(wanted->used, wanted->request->names->pdata[i]))
+            return false;
+    return true;
+}
+
+const char *wanted_match(Wanted *wanted, const char *short_name, const char *path)
 {
     if (!words_contain(wanted->met, short_name))
         words_add(wanted->met, short_name);
-    bool matched = false;
+    const char *matched = NULL;
     const GPtrArray *names = wanted->request->names;
     for (guint i = 0; i < names->len; i++)
         if (means(names->pdata[i], short_name, path)) {
             words_add(wanted->used, names->pdata[i]);
-            matched = true;
+            matched = matched ? matched : names->pdata[i];
         }
     return matched;
 }
@@ -45,6 +54,20 @@ static bool exists_anywhere(const char *name, Search *search)
     g_autofree char *short_name = search_short_name(name);
     g_autofree char *path = search_library(search, short_name, false);
     return path;
+}
+
+/* wrap.mk learns from this folder which names any link has used. */
+static void log_use(const GPtrArray *used)
+{
+    const char *folder = getenv("WRAPCC_USED");
+    g_autofree char *linked = folder ? g_strconcat(folder, "/linked", NULL) : NULL;
+    if (linked)
+        g_file_set_contents(linked, "", 0, NULL);
+    for (guint i = 0; folder && i < used->len; i++) {
+        g_autofree char *name = g_strdelimit(g_strdup(used->pdata[i]), "/", '_');
+        g_autofree char *path = g_strconcat(folder, "/used-", name, NULL);
+        g_file_set_contents(path, "", 0, NULL);
+    }
 }
 
 void wanted_finish(Wanted *wanted, Search *search)
@@ -64,6 +87,7 @@ void wanted_finish(Wanted *wanted, Search *search)
             die("--wrap=%s: this link uses no such library; %s", name, advice);
         warn("WRAP=%s: no such library or recipe; %s", name, advice);
     }
+    log_use(wanted->used);
     g_ptr_array_unref(wanted->used);
     g_ptr_array_unref(wanted->met);
 }

@@ -198,6 +198,14 @@ json_t *json_text(const char *text)
     return text ? json_string(printable) : json_null();
 }
 
+json_t *json_words(const GPtrArray *words)
+{
+    json_t *array = json_array();
+    for (guint i = 0; i < words->len; i++)
+        json_array_append_new(array, json_text(words->pdata[i]));
+    return array;
+}
+
 /* A spreadsheet runs a cell that starts like a formula, even in quotes; an apostrophe stops it. */
 static void print_csv_text(const char *text)
 {

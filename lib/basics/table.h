@@ -39,6 +39,7 @@ void table_print(Table *table, const Terminal *terminal);
 
 /* A JSON string of the text made printable; null for NULL. */
 json_t *json_text(const char *text);
+json_t *json_words(const GPtrArray *words);
 
 /* These take their argument. `rows` is an array of objects, and `keys` ends in NULL. */
 void print_csv(json_t *rows, const char *const *keys);

@@ -50,6 +50,16 @@ char *words_join(const GPtrArray *words, const char *separator)
     return g_string_free(text, FALSE);
 }
 
+char *words_sample(const GPtrArray *words, unsigned most)
+{
+    GString *text = g_string_new(NULL);
+    for (guint i = 0; i < MIN(words->len, most); i++)
+        g_string_append_printf(text, "%s%s", i ? ", " : "", (const char *)words->pdata[i]);
+    if (words->len > most)
+        g_string_append_printf(text, ", and %u more", words->len - most);
+    return g_string_free(text, FALSE);
+}
+
 char *words_quote(const GPtrArray *words)
 {
     static const char plain[] = G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "%+,-./:=@_";

@@ -16,6 +16,8 @@ void words_add_split(GPtrArray *words, const char *text, const char *separators)
 void words_add_all(GPtrArray *words, const GPtrArray *more);
 bool words_contain(const GPtrArray *words, const char *word);
 char *words_join(const GPtrArray *words, const char *separator);
+/* The first few, with commas, and how many more there are. */
+char *words_sample(const GPtrArray *words, unsigned most);
 /* As one would type them to a shell. */
 char *words_quote(const GPtrArray *words);
 /* For g_ptr_array_sort. */

@@ -131,7 +131,7 @@ bool compiler_is_probed(const GPtrArray *arguments)
 {
     for (guint i = 0; i < arguments->len; i++) {
         const char *word = arguments->pdata[i], *name = string_basename(word);
-        if (g_str_has_prefix(name, "conftest.") || g_str_has_prefix(name, "cmTC_") ||
+        if (g_str_has_prefix(name, "conftest") || g_str_has_prefix(name, "cmTC_") ||
             (g_str_has_prefix(name, "CMake") && strstr(name, "CompilerId.")) ||
             g_str_has_prefix(name, "sanitycheck") || strstr(word, "/meson-private/"))
             return true;

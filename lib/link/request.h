@@ -14,6 +14,14 @@
 #define REQUEST_RECEIPT "WRAPCC_LINK_RECEIPT"   /* a file that our linker writes to */
 #define REQUEST_LINKER_FOLDER "lib/wrapcc/linker"
 
+#define REQUEST_HELP                                                                 \
+    "  --wrap=A,B            libraries to wrap, by name, path or recipe (WRAP)\n"    \
+    "  --wrap-scope=api|all  all: also the library's calls to itself (WRAP_SCOPE)\n" \
+    "  --wrap-include=GLOB   wrap only the functions that match\n"                   \
+    "  --wrap-exclude=GLOB   leave the functions that match alone\n"                 \
+    "  --wrap-filter=FILE    a Score-P filter file (WRAP_LINK_FILTER)\n"             \
+    "  --wrap-verbose        print what is wrapped, and each command (WRAP_VERBOSE=1)\n"
+
 typedef struct {
     GPtrArray *names;
     bool strict; /* the names are from --wrap, so each must be in the link */

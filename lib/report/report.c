@@ -69,6 +69,64 @@ static void print_split(const Run *run, const Terminal *terminal, const GPtrArra
     putchar('\n');
 }
 
+/* One row for each library that calls another: a matrix of Figures, the caller's number first. */
+static Figures *sum_between_libraries(const Run *run)
+{
+    Figures *sums = g_new0(Figures, (gsize)run->libraries->len * run->libraries->len + 1);
+    for (guint i = 1; i < run->nodes->len; i++) {
+        const Node *node = run->nodes->pdata[i];
+        const RunFunction *caller = node->parent->function;
+        if (caller && caller->library != node->function->library)
+            figures_add(&sums[caller->library->number * run->libraries->len +
+                              node->function->library->number],
+                        &node->figures);
+    }
+    return sums;
+}
+
+static json_t *between_libraries_to_json(const Run *run)
+{
+    g_autofree Figures *sums = sum_between_libraries(run);
+    Library *const *libraries = (Library *const *)run->libraries->pdata;
+    const guint count = run->libraries->len;
+    json_t *rows = json_array();
+    for (guint i = 0; i < count * count; i++)
+        if (sums[i].calls)
+            json_array_append_new(
+                rows, figures_to_json(json_pack("{ssss}", "caller", libraries[i / count]->name,
+                                                "callee", libraries[i % count]->name),
+                                      run, &sums[i]));
+    return rows;
+}
+
+static void print_between_libraries(const Run *run, const Terminal *terminal)
+{
+    static const Column columns[] = {
+        {.title = "Library", .elastic = true},
+        {.title = "calls into", .elastic = true},
+        {.title = "calls", .right_aligned = true},
+        {.title = "total", .right_aligned = true},
+    };
+    json_t *rows = between_libraries_to_json(run);
+    if (json_array_size(rows)) {
+        Table *table = table_new(columns, G_N_ELEMENTS(columns));
+        for (size_t i = 0; i < json_array_size(rows); i++) {
+            const char *caller = NULL, *callee = NULL;
+            json_int_t calls = 0;
+            Figures figures = {0};
+            json_unpack(json_array_get(rows, i), "{sssssIsf}", "caller", &caller, "callee", &callee,
+                        "calls", &calls, "inclusive_seconds", &figures.inclusive);
+            table_add(table, STYLE_PLAIN, g_strdup(caller));
+            table_add(table, STYLE_PLAIN, g_strdup(callee));
+            table_add(table, STYLE_PLAIN, format_count((uint64_t)calls));
+            table_add(table, STYLE_PLAIN, cell_seconds(run, terminal, &figures, figures.inclusive));
+        }
+        putchar('\n');
+        table_print(table, terminal);
+    }
+    json_decref(rows);
+}
+
 static void print_functions(const Run *run, const Terminal *terminal, const GPtrArray *functions)
 {
     static const Column columns[] = {
@@ -124,6 +182,7 @@ static json_t *libraries_to_json(const Run *run, const GPtrArray *libraries)
     for (guint i = 0; i < libraries->len; i++) {
         const Library *library = libraries->pdata[i];
         json_t *row = json_pack("{ssss}", "name", library->name, "settings", library->settings);
+        json_object_set_new(row, "unseen", json_words(library->unseen));
         json_array_append_new(rows, figures_to_json(row, run, &library->figures));
     }
     return rows;
@@ -142,12 +201,14 @@ void view_report(const Run *run, const ViewOptions *options)
         json_t *report = summary_to_json(run, NULL);
         json_object_set_new(report, "libraries", libraries_to_json(run, libraries));
         json_object_set_new(report, "functions", functions_to_json(run, functions));
+        json_object_set_new(report, "between_libraries", between_libraries_to_json(run));
         print_json(report);
     } else {
         const Terminal terminal = terminal_detect();
         summary_print_header(run, &terminal);
         print_split(run, &terminal, libraries);
         print_functions(run, &terminal, functions);
+        print_between_libraries(run, &terminal);
         summary_print_footer(run, &terminal, NULL);
     }
 }

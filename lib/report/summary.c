@@ -5,7 +5,7 @@
 
 #include <stdio.h>
 
-enum { MOST_OPEN_CALLS_SHOWN = 10 };
+enum { MOST_OPEN_CALLS_SHOWN = 10, MOST_NAMED = 4 };
 
 static char *format_date(const Run *run, const char *format)
 {
@@ -87,22 +87,22 @@ void summary_print_header(const Run *run, const Terminal *terminal)
     putchar('\n');
 }
 
-/* Names the functions that carry a flag. */
+static void add_note(GPtrArray *notes, const char *what, const GPtrArray *names)
+{
+    g_autofree char *list = words_sample(names, MOST_NAMED);
+    if (names->len)
+        g_ptr_array_add(notes, g_strdup_printf("%s: %s.", what, list));
+}
+
 static void add_flag_note(GPtrArray *notes, const Run *run, unsigned flag, const char *what)
 {
-    enum { MOST_NAMED = 4 };
     g_autoptr(GPtrArray) names = words_new();
-    unsigned count = 0;
     for (guint i = 0; i < run->functions->len; i++) {
         const RunFunction *function = run->functions->pdata[i];
-        if (function->figures.flags & flag && ++count <= MOST_NAMED)
+        if (function->figures.flags & flag)
             words_add(names, function->name);
     }
-    if (count > MOST_NAMED)
-        g_ptr_array_add(names, g_strdup_printf("and %u more", count - MOST_NAMED));
-    g_autofree char *list = words_join(names, ", ");
-    if (count)
-        g_ptr_array_add(notes, g_strdup_printf("%s: %s.", what, list));
+    add_note(notes, what, names);
 }
 
 static GPtrArray *collect_notes(const Run *run, const GPtrArray *more)
@@ -134,6 +134,11 @@ static GPtrArray *collect_notes(const Run *run, const GPtrArray *more)
     add_flag_note(notes, run, WRAP_NODE_ABANDONED,
                   "Some calls were left by longjmp or a switch of stacks, and are timed only up to "
                   "the last call or return before that");
+    for (guint i = 0; i < run->libraries->len; i++)
+        add_note(notes,
+                 "Calls through a pointer or -fno-plt go unseen, as the code could not be diverted "
+                 "safely",
+                 ((const Library *)run->libraries->pdata[i])->unseen);
     if (more)
         words_add_all(notes, more);
     return notes;
@@ -172,11 +177,10 @@ void summary_print_footer(const Run *run, const Terminal *terminal, const GPtrAr
     }
 }
 
+/* Takes the words. */
 static json_t *words_to_json(GPtrArray *words)
 {
-    json_t *array = json_array();
-    for (guint i = 0; i < words->len; i++)
-        json_array_append_new(array, json_string(words->pdata[i]));
+    json_t *array = json_words(words);
     g_ptr_array_unref(words);
     return array;
 }
@@ -196,7 +200,7 @@ json_t *summary_to_json(const Run *run, const GPtrArray *more_notes)
                      "command", json_text(run->command), "date", date,                      //
                      "host", json_text(run->host), "job", json_text(run->job),              //
                      "mode", mode_name(run),                                                //
-                     "filters", words_to_json(g_ptr_array_ref(run->filters)),               //
+                     "filters", json_words(run->filters),                                   //
                      "launches", (int)g_hash_table_size(run->launches),                     //
                      "processes", (int)run->processes, "threads", (json_int_t)run->threads, //
                      "wall_seconds", wall_seconds(run),                                     //

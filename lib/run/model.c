@@ -14,6 +14,7 @@ static void library_free(void *data)
     Library *library = data;
     g_free(library->name);
     g_free(library->settings);
+    g_ptr_array_unref(library->unseen);
     g_free(library);
 }
 
@@ -92,6 +93,7 @@ Library *run_library(Run *run, const char *name, const char *settings)
     Library *library = g_new0(Library, 1);
     library->name = g_steal_pointer(&printable);
     library->settings = words_printable(settings);
+    library->unseen = words_new();
     library->number = run->libraries->len;
     g_ptr_array_add(run->libraries, library);
     return library;

@@ -17,7 +17,8 @@ typedef struct {
 
 typedef struct {
     char *name;
-    char *settings; /* its scope and filters, in words */
+    char *settings;    /* its scope and filters, in words */
+    GPtrArray *unseen; /* functions of a shared library whose calls by address were not seen */
     unsigned number;
     Figures figures;
 } Library;

@@ -1,5 +1,6 @@
 #include "lib/run/profile.h"
 
+#include "lib/basics/symbols.h"
 #include "lib/basics/words.h"
 #include "lib/run/profile_check.h"
 #include "runtime/common/fields.h"
@@ -77,7 +78,14 @@ static Library *read_library(const Reader *reader, Span fields)
     }
     g_autofree char *settings = words_join(parts, ", ");
     const char *name = fields_get(fields, "name");
-    return run_library(reader->run, name ? name : "?", settings);
+    Library *library = run_library(reader->run, name ? name : "?", settings);
+    for (const char *symbol; (symbol = fields_next(&fields, "unseen"));) {
+        g_autofree char *display = symbol_display_name(symbol);
+        g_autofree char *printable = words_printable(display);
+        if (!words_contain(library->unseen, printable))
+            words_add(library->unseen, printable);
+    }
+    return library;
 }
 
 static void *read_module(const Reader *reader, const WrapModule *record)

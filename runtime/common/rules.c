@@ -153,12 +153,23 @@ static const char *next_string(const char *string)
     return string + span_of(string).size + 1;
 }
 
+/* A program may start with thousands of names to match, so the plain cases do without fnmatch. */
+static bool matches(const char *pattern, const char *name)
+{
+    while (*pattern && *pattern != '*' && *pattern != '?' && *pattern != '[' && *pattern != '\\')
+        if (*pattern++ != *name++)
+            return false;
+    if (!*pattern || (pattern[0] == '*' && !pattern[1]))
+        return *pattern || !*name;
+    return fnmatch(pattern, name, 0) == 0;
+}
+
 static bool matches_any(const char *rule, const char *names)
 {
     const bool by_symbol = *rule == RULE_INCLUDE_SYMBOL || *rule == RULE_EXCLUDE_SYMBOL;
     while (*names) {
         const char *display = next_string(names);
-        if (fnmatch(rule + 1, by_symbol ? names : display, 0) == 0)
+        if (matches(rule + 1, by_symbol ? names : display))
             return true;
         names = next_string(display);
     }

@@ -2,6 +2,7 @@
 #ifndef WRAP_ARCH_H
 #define WRAP_ARCH_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 /* The kernel's name for the counter that arch_read_counter reads, and its vDSO clock. */
@@ -40,6 +41,12 @@ static inline uintptr_t arch_thread_pointer(void)
     uintptr_t pointer;
     __asm__("mov %%fs:0, %0" : "=r"(pointer));
     return pointer;
+}
+
+/* `call rel32`, or `call *rel32(%rip)` as -fno-plt has it. */
+static inline bool arch_follows_direct_call(const uint8_t *site)
+{
+    return site[-5] == 0xe8 || (site[-6] == 0xff && site[-5] == 0x15);
 }
 
 void arch_save_vectors(ArchVectors *vectors);

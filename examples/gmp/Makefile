@@ -1,0 +1,5 @@
+PROGRAM = mersenne
+LIBRARIES = gmp
+LDLIBS = -lgmp
+
+include ../example.mk

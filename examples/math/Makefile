@@ -1,0 +1,5 @@
+PROGRAM = orbit
+LIBRARIES = m
+LDLIBS = -lm
+
+include ../example.mk

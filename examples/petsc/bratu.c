@@ -1,0 +1,65 @@
+/* Bratu's problem in one dimension, u'' + exp(u) = 0, by Newton's method with callbacks. */
+#include <petscsnes.h>
+
+enum { POINTS = 400 };
+static const PetscReal step_squared = 1.0 / ((POINTS + 1) * (POINTS + 1));
+
+static PetscErrorCode residual(SNES solver, Vec guess, Vec result, void *context)
+{
+    (void)solver;
+    (void)context;
+    const PetscScalar *u = NULL;
+    PetscScalar *f = NULL;
+    PetscCall(VecGetArrayRead(guess, &u));
+    PetscCall(VecGetArray(result, &f));
+    for (PetscInt i = 0; i < POINTS; i++)
+        f[i] = 2 * u[i] - (i ? u[i - 1] : 0) - (i + 1 < POINTS ? u[i + 1] : 0) -
+               step_squared * PetscExpScalar(u[i]);
+    PetscCall(VecRestoreArray(result, &f));
+    PetscCall(VecRestoreArrayRead(guess, &u));
+    return 0;
+}
+
+static PetscErrorCode jacobian(SNES solver, Vec guess, Mat unused, Mat matrix, void *context)
+{
+    (void)solver;
+    (void)unused;
+    (void)context;
+    const PetscScalar *u = NULL;
+    PetscCall(VecGetArrayRead(guess, &u));
+    for (PetscInt i = 0; i < POINTS; i++) {
+        const PetscInt columns[] = {i - 1, i, i + 1 < POINTS ? i + 1 : -1};
+        const PetscScalar values[] = {-1, 2 - step_squared * PetscExpScalar(u[i]), -1};
+        PetscCall(MatSetValues(matrix, 1, &i, 3, columns, values, INSERT_VALUES));
+    }
+    PetscCall(VecRestoreArrayRead(guess, &u));
+    PetscCall(MatAssemblyBegin(matrix, MAT_FINAL_ASSEMBLY));
+    PetscCall(MatAssemblyEnd(matrix, MAT_FINAL_ASSEMBLY));
+    return 0;
+}
+
+int main(int count, char **arguments)
+{
+    SNES solver = NULL;
+    Mat matrix = NULL;
+    Vec u = NULL, f = NULL;
+    PetscInt iterations = 0;
+    PetscReal peak = 0;
+    PetscCall(PetscInitialize(&count, &arguments, NULL, NULL));
+    PetscCall(MatCreateSeqAIJ(PETSC_COMM_SELF, POINTS, POINTS, 3, NULL, &matrix));
+    PetscCall(MatCreateVecs(matrix, &u, &f));
+    PetscCall(SNESCreate(PETSC_COMM_SELF, &solver));
+    PetscCall(SNESSetFunction(solver, f, residual, NULL));
+    PetscCall(SNESSetJacobian(solver, matrix, matrix, jacobian, NULL));
+    PetscCall(SNESSetFromOptions(solver));
+    PetscCall(SNESSolve(solver, NULL, u));
+    PetscCall(SNESGetIterationNumber(solver, &iterations));
+    PetscCall(VecMax(u, NULL, &peak));
+    PetscCall(PetscPrintf(PETSC_COMM_SELF, "%d Newton steps, peak %.12f\n", (int)iterations,
+                          (double)peak));
+    PetscCall(SNESDestroy(&solver));
+    PetscCall(MatDestroy(&matrix));
+    PetscCall(VecDestroy(&u));
+    PetscCall(VecDestroy(&f));
+    return PetscFinalize();
+}

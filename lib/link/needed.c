@@ -1,0 +1,68 @@
+#include "lib/link/needed.h"
+
+#include "lib/basics/command.h"
+#include "lib/basics/files.h"
+#include "lib/basics/words.h"
+
+#include <gelf.h>
+#include <stdlib.h>
+#include <string.h>
+
+static Elf *open_elf(GBytes *bytes)
+{
+    elf_version(EV_CURRENT);
+    return elf_memory((char *)(uintptr_t)span_of_bytes(bytes).data, g_bytes_get_size(bytes));
+}
+
+char *needed_name_of(const char *path)
+{
+    g_autoptr(GBytes) bytes = file_map(path);
+    Elf *elf = open_elf(bytes);
+    const char *name = NULL;
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
+        GElf_Shdr header;
+        GElf_Dyn entry;
+        if (!gelf_getshdr(section, &header) || header.sh_type != SHT_DYNAMIC)
+            continue;
+        for (int i = 0; gelf_getdyn(elf_getdata(section, NULL), i, &entry); i++)
+            if (entry.d_tag == DT_SONAME)
+                name = elf_strptr(elf, header.sh_link, entry.d_un.d_val);
+    }
+    char *result = g_strdup(name ? name : path);
+    elf_end(elf);
+    return result;
+}
+
+GPtrArray *needed_by(const GPtrArray *paths, const GPtrArray *folders)
+{
+    g_autoptr(GPtrArray) search = words_new();
+    words_add_split(search, getenv("LD_LIBRARY_PATH") ? getenv("LD_LIBRARY_PATH") : "", ":");
+    words_add_all(search, folders);
+    g_autofree char *joined = words_join(search, ":");
+    g_autoptr(GPtrArray) command = words_new();
+    words_add(command, "env");
+    g_ptr_array_add(command, g_strconcat("LD_LIBRARY_PATH=", joined, NULL));
+    words_add_split(command, "ldd --", " ");
+    words_add_all(command, paths);
+
+    g_autofree char *output = command_output(command);
+    g_auto(GStrv) lines = g_strsplit(output, "\n", -1);
+    GPtrArray *names = words_new();
+    for (char **line = lines; *line; line++)
+        if (**line == '\t')
+            g_ptr_array_add(names, g_strndup(*line + 1, strcspn(*line + 1, " ")));
+    return names;
+}
+
+bool needed_is_static_program(const char *path)
+{
+    const char *why = NULL;
+    g_autoptr(GBytes) bytes = file_try_map(path, &why);
+    Elf *elf = bytes ? open_elf(bytes) : NULL;
+    bool is_static = elf_kind(elf) == ELF_K_ELF;
+    GElf_Phdr segment;
+    for (int i = 0; is_static && gelf_getphdr(elf, i, &segment); i++)
+        is_static = segment.p_type != PT_INTERP;
+    elf_end(elf);
+    return is_static;
+}

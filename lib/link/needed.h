@@ -1,0 +1,16 @@
+/* What the dynamic loader will make of ELF files. Returned strings and arrays are the caller's. */
+#ifndef WRAP_NEEDED_H
+#define WRAP_NEEDED_H
+
+#include <glib.h>
+#include <stdbool.h>
+
+/* The name that a shared library is loaded by: its DT_SONAME, or else its path. */
+char *needed_name_of(const char *path);
+/* The file names of all that these shared libraries need, at any depth, looking in `folders` too.
+ */
+GPtrArray *needed_by(const GPtrArray *paths, const GPtrArray *folders);
+/* Says whether the file is an ELF program that starts without the loader. */
+bool needed_is_static_program(const char *path);
+
+#endif

@@ -1,0 +1,158 @@
+#include "code.h"
+
+#include "decode.h"
+
+enum { JUMP_SIZE = 5, JUMP = 0xe9, SHORT_REACH = 135 };
+
+/* Code being written. A distance that does not fit clears `fits`. */
+typedef struct {
+    uint8_t *next;
+    bool fits;
+} Writer;
+
+static void put(Writer *writer, const void *bytes, size_t size)
+{
+    for (size_t i = 0; i < size; i++)
+        *writer->next++ = ((const uint8_t *)bytes)[i];
+}
+
+#define PUT(writer, literal) put(writer, literal, sizeof(literal) - 1)
+
+/* `rest` is how much of the instruction follows the distance. */
+static void put_distance(Writer *writer, uintptr_t target, size_t rest)
+{
+    const int64_t distance = (int64_t)(target - ((uintptr_t)writer->next + sizeof(int32_t) + rest));
+    const int32_t field = (int32_t)distance;
+    writer->fits &= field == distance;
+    put(writer, &field, sizeof field);
+}
+
+static void put_jump(Writer *writer, uintptr_t target)
+{
+    PUT(writer, "\xe9");
+    put_distance(writer, target, 0);
+}
+
+uint8_t *code_write_entry(uint8_t *code, const WrapDescriptor *descriptor, const void *const *entry)
+{
+    Writer writer = {code, true};
+    PUT(&writer, "\xf3\x0f\x1e\xfa");     /* endbr64 */
+    PUT(&writer, "\x4c\x89\x5c\x24\xf8"); /* mov %r11, -8(%rsp) */
+    PUT(&writer, "\x4c\x8d\x1d");         /* lea descriptor(%rip), %r11 */
+    put_distance(&writer, (uintptr_t)descriptor, 0);
+    PUT(&writer, "\xff\x25"); /* jmp *entry(%rip) */
+    put_distance(&writer, (uintptr_t)entry, 0);
+    return writer.next;
+}
+
+void code_write_jump_through(uint8_t *code, const uintptr_t *target)
+{
+    Writer writer = {code, true};
+    PUT(&writer, "\xf3\x0f\x1e\xfa\xff\x25"); /* endbr64; jmp *target(%rip) */
+    put_distance(&writer, (uintptr_t)target, 0);
+}
+
+static bool has_shadow_stack(void)
+{
+    uint64_t pointer = 0;
+    __asm__ volatile(".byte 0xf3, 0x48, 0x0f, 0x1e, 0xc8" : "+a"(pointer)); /* rdsspq %rax */
+    return pointer;
+}
+
+/* A moved call returns to its old place, where the function's unwind rules apply. */
+static void put_call(Writer *writer, uintptr_t target, uintptr_t return_address)
+{
+    writer->fits &= !has_shadow_stack();
+    PUT(writer, "\xff\x35\x05\0\0\0"); /* push 5(%rip) */
+    put_jump(writer, target);
+    put(writer, &return_address, sizeof return_address);
+}
+
+static void put_moved(Writer *writer, const uint8_t *old, Instruction instruction)
+{
+    const uintptr_t end = (uintptr_t)old + instruction.size;
+    if (instruction.flow == FLOW_CALL) {
+        put_call(writer, instruction.target, end);
+    } else if (instruction.flow == FLOW_JUMP) {
+        put_jump(writer, instruction.target);
+    } else if (instruction.flow == FLOW_BRANCH) {
+        put(writer, (const uint8_t[]){0x0f, 0x80 | instruction.condition}, 2);
+        put_distance(writer, instruction.target, 0);
+    } else if (instruction.relative) {
+        const size_t rest = instruction.size - instruction.relative - sizeof(int32_t);
+        put(writer, old, instruction.relative);
+        put_distance(writer, end + (uintptr_t)decode_distance(old + instruction.relative), rest);
+        put(writer, old + instruction.size - rest, rest);
+    } else {
+        put(writer, old, instruction.size);
+    }
+}
+
+static bool is_padding(const uint8_t *code)
+{
+    return code[0] == 0x90 || code[0] == 0xcc || (code[0] == 0x0f && code[1] == 0x1f) ||
+           (code[0] == 0x66 &&
+            (code[1] == 0x90 || code[1] == 0x2e || code[1] == 0x66 || code[1] == 0x0f));
+}
+
+/* Says whether anything in the function may jump into `replaced`. Short branches are found by
+ * decoding, as far as they reach; long ones, and jump tables, by any bytes that look like one. A
+ * jump table cannot lead to code that is followed by the building of the frame. */
+static bool is_jumped_into(Range function, Range replaced, bool table_may_lead_there)
+{
+    const uintptr_t reach = replaced.high + SHORT_REACH;
+    uintptr_t decoded = function.low;
+    for (Instruction next; decoded < function.high && decoded < reach &&
+                           (next = decode((const uint8_t *)decoded)).size;
+         decoded += next.size)
+        if (next.flow != FLOW_CALL && range_holds(replaced, next.target))
+            return true;
+    for (uintptr_t place = function.low; place < function.high; place++) {
+        const uint8_t *code = (const uint8_t *)place;
+        const bool is_short =
+            place >= decoded && ((code[0] & 0xf0) == 0x70 || (code[0] & 0xf0) == 0xe0);
+        const bool is_long = code[0] == JUMP || (code[0] == 0x0f && (code[1] & 0xf0) == 0x80);
+        const unsigned size = code[0] == JUMP ? 5 : 6;
+        if ((is_short && range_holds(replaced, place + 2 + (uintptr_t)(int8_t)code[1])) ||
+            (is_long &&
+             range_holds(replaced, place + size + (uintptr_t)decode_distance(code + size - 4))) ||
+            (table_may_lead_there && code[0] == 0xff &&
+             ((code[1] & 0xf8) == 0xe0 || code[1] == 0x24)))
+            return true;
+    }
+    return false;
+}
+
+bool code_move_start(Range function, uint8_t *moved, const uint8_t *stub, CodeJump *jump)
+{
+    static const Span landing = {"\xf3\x0f\x1e\xfa", 4};
+    const uintptr_t start =
+        function.low + (span_equal((Span){(const char *)function.low, 4}, landing) ? 4 : 0);
+    Writer writer = {moved, true};
+    PUT(&writer, "\xf3\x0f\x1e\xfa");
+    uintptr_t end = start;
+    Instruction last = {0};
+    unsigned count = 0;
+    for (; end < start + JUMP_SIZE && last.flow != FLOW_END && last.flow != FLOW_JUMP; count++) {
+        last = decode((const uint8_t *)end);
+        if (!last.size || last.flow == FLOW_INDIRECT_CALL || end + last.size > function.high)
+            return false;
+        put_moved(&writer, (const uint8_t *)end, last);
+        end += last.size;
+    }
+    put_jump(&writer, end);
+
+    /* A function that is shorter than the jump may use the padding up to the next one. */
+    const bool is_short = end < start + JUMP_SIZE;
+    if (is_short && (!is_padding((const uint8_t *)end) || end % 16 == 0 ||
+                     end / 16 != (start + JUMP_SIZE - 1) / 16))
+        return false;
+    const Range replaced = {start, is_short ? start + JUMP_SIZE : end};
+    if (is_jumped_into(function, replaced,
+                       count > 1 && last.flow != FLOW_FRAME &&
+                           decode((const uint8_t *)end).flow != FLOW_FRAME && end < function.high))
+        return false;
+    const int64_t distance = (int64_t)((uintptr_t)stub - (start + JUMP_SIZE));
+    *jump = (CodeJump){start, JUMP | (uint64_t)(uint32_t)distance << 8, JUMP_SIZE};
+    return writer.fits && distance == (int32_t)distance;
+}

@@ -1,0 +1,35 @@
+/* A loaded module's dynamic section: its symbols and relocations. */
+#ifndef WRAP_DYNAMIC_H
+#define WRAP_DYNAMIC_H
+
+#include "runtime/state.h"
+
+typedef struct {
+    const Elf64_Rela *first;
+    size_t count;
+} Relocations;
+
+typedef struct {
+    Module module;
+    Range range;
+    const char *soname; /* "" if it has none */
+    const char *strings;
+    const Elf64_Sym *symbols; /* NULL if the module is not dynamic */
+    const uint32_t *gnu_hash, *old_hash;
+    Relocations slots; /* of the PLT */
+    Relocations data;
+    size_t relative_count;  /* at the start of `data` */
+    const uint64_t *packed; /* DT_RELR */
+    size_t packed_count;
+    bool binds_now;
+} Dynamic;
+
+void dynamic_read(Dynamic *dynamic, const Module *module);
+size_t dynamic_symbol_count(const Dynamic *dynamic);
+uint32_t dynamic_hash(const char *name);
+/* The module's own definition of `name`, in any version, or NULL. */
+const Elf64_Sym *dynamic_find(const Dynamic *dynamic, const char *name, uint32_t hash);
+/* The PROT_… bits that the loader has left on a place in the module. */
+int dynamic_protection(const Dynamic *dynamic, uintptr_t address, Range *extent);
+
+#endif

@@ -1,0 +1,172 @@
+#include "runtime/shared/library.h"
+
+#include "runtime/common/aliases.h"
+#include "runtime/common/fields.h"
+#include "runtime/common/rules.h"
+#include "runtime/shared/patch.h"
+
+#include <fnmatch.h>
+#include <stdlib.h>
+
+enum { ROOM_FOR_UNSEEN = 8192 };
+
+static bool has_short_name(const char *path, const char *glob)
+{
+    char buffer[NAME_MAX + 1];
+    Text name = text_in(buffer, sizeof buffer);
+    text_add_span(&name, library_short_name(path));
+    return name.size && fnmatch(glob, buffer, 0) == 0;
+}
+
+bool library_is_wanted(const Dynamic *dynamic, Span settings)
+{
+    if (!dynamic->symbols || !*dynamic->module.name || has_short_name(dynamic->soname, "c"))
+        return false;
+    for (const char *glob; (glob = fields_next(&settings, "shared"));)
+        if (has_short_name(dynamic->module.name, glob) || has_short_name(dynamic->soname, glob))
+            return true;
+    return false;
+}
+
+static const char *gather_rules(Span settings, const char *key, bool *by_display_name)
+{
+    char *buffer = patch_data(settings.size + 2);
+    if (!buffer)
+        return NULL;
+    Text rules = text_in(buffer, settings.size + 2);
+    for (const char *rule; (rule = fields_next(&settings, key));) {
+        text_add_whole(&rules, rule);
+        *by_display_name |= *rule == RULE_INCLUDE || *rule == RULE_EXCLUDE;
+    }
+    return buffer;
+}
+
+/* The note is the settings without their rules, which may be long. */
+static Elf64_Nhdr *make_note(Span settings)
+{
+    Elf64_Nhdr *note = patch_data(sizeof *note + settings.size + ROOM_FOR_UNSEEN);
+    if (!note)
+        return NULL;
+    Text fields = text_in((char *)(note + 1), settings.size + 1);
+    for (const char *field = settings.data; field < settings.data + settings.size;
+         field += span_of(field).size + 1)
+        if (!string_after(field, "rule=") && !string_after(field, "inner="))
+            text_add_whole(&fields, field);
+    note->n_descsz = (Elf64_Word)fields.size;
+    return note;
+}
+
+static Function **place_of(const Library *library, uintptr_t value)
+{
+    size_t index = value * 0x9e3779b97f4a7c15U >> 32;
+    while (library->by_address[index & library->mask] &&
+           library->by_address[index & library->mask]->symbol->st_value != value)
+        index++;
+    return &library->by_address[index & library->mask];
+}
+
+static bool index_functions(Library *library)
+{
+    const size_t count = dynamic_symbol_count(library->dynamic);
+    for (library->mask = 1; library->mask < count + count / 4;)
+        library->mask = 2 * library->mask + 1;
+    library->by_address = patch_data((library->mask + 1) * sizeof(Function *));
+    Function *next = patch_data(count * sizeof *next);
+    if (!library->by_address || !next)
+        return false;
+    for (const Elf64_Sym *symbol = library->dynamic->symbols;
+         symbol < library->dynamic->symbols + count; symbol++) {
+        const unsigned type = ELF64_ST_TYPE(symbol->st_info);
+        if (symbol->st_shndx == SHN_UNDEF || (type != STT_FUNC && type != STT_GNU_IFUNC))
+            continue;
+        Function **place = place_of(library, symbol->st_value);
+        next->symbol = symbol;
+        next->alias = *place;
+        *place = next++;
+    }
+    return true;
+}
+
+Library *library_open(const Dynamic *dynamic, Span settings, Demangler *demangle, bool filtering)
+{
+    Library *library = patch_data(sizeof *library);
+    if (!library)
+        return NULL;
+    library->dynamic = dynamic;
+    library->rules = gather_rules(settings, "rule", &filtering);
+    library->inner_rules = gather_rules(settings, "inner", &filtering);
+    library->demangle = filtering ? demangle : NULL;
+    library->note = make_note(settings);
+    return library->rules && library->inner_rules && library->note && index_functions(library)
+               ? library
+               : NULL;
+}
+
+static const char *name_of(const Library *library, const Function *alias)
+{
+    return library->dynamic->strings + alias->symbol->st_name;
+}
+
+static void add_names(const Library *library, Text *names, const Function *alias)
+{
+    const char *symbol = name_of(library, alias);
+    char *display = library->demangle && string_after(symbol, "_Z")
+                        ? library->demangle(symbol, NULL, NULL, NULL)
+                        : NULL;
+    text_add_whole(names, symbol);
+    text_add_whole(names, display ? display : symbol);
+    if (display)
+        free(display);
+}
+
+static void judge(const Library *library, Function *function)
+{
+    static char buffer[1 << 16];
+    const Function *best = function;
+    Calling calling = CALLING_ORDINARY;
+    for (const Function *alias = function; alias; alias = alias->alias) {
+        best = alias_compare(name_of(library, alias), name_of(library, best)) < 0 ? alias : best;
+        const Calling own = alias_calling(name_of(library, alias));
+        calling = own > calling ? own : calling;
+    }
+    Text names = text_in(buffer, sizeof buffer);
+    add_names(library, &names, best);
+    for (const Function *alias = function; alias; alias = alias->alias)
+        if (alias != best)
+            add_names(library, &names, alias);
+
+    function->names = "";
+    if (names.overflowed || calling == CALLING_SPECIAL ||
+        !rules_include(library->rules, buffer, true))
+        return;
+    char *kept = patch_data(names.size + 1);
+    if (!kept)
+        return;
+    Text copy = text_in(kept, names.size + 1);
+    text_add_span(&copy, (Span){buffer, names.size});
+    function->names = kept;
+    function->included = true;
+    function->count_only = calling == CALLING_BY_RETURN_ADDRESS;
+    function->seen_inside = rules_include(library->inner_rules, buffer, false);
+}
+
+Function *library_function_at(Library *library, uintptr_t address)
+{
+    Function *function = *place_of(library, address - library->dynamic->module.bias);
+    if (function && !function->names)
+        judge(library, function);
+    return function;
+}
+
+void library_report_unseen(Library *library, Function *function)
+{
+    const size_t size = sizeof "unseen=" + span_of(function->names).size;
+    if (function->reported || library->unseen_size + size >= ROOM_FOR_UNSEEN)
+        return;
+    function->reported = true;
+    library->unseen_size += size;
+    Text fields = text_in((char *)(library->note + 1) + library->note->n_descsz, size + 1);
+    text_add(&fields, "unseen=");
+    text_add_whole(&fields, function->names);
+    __atomic_fetch_add(&library->note->n_descsz, (Elf64_Word)size, __ATOMIC_RELEASE);
+}

@@ -1,0 +1,44 @@
+/* A shared library that is to be measured, and its functions. */
+#ifndef WRAP_SHARED_LIBRARY_H
+#define WRAP_SHARED_LIBRARY_H
+
+#include "runtime/shared/dynamic.h"
+
+/* How a function's calls are caught. It is one way for good, so no call is counted twice. */
+typedef enum { ROUTE_NONE, ROUTE_SLOTS, ROUTE_ENTRY } Route;
+
+typedef struct Function {
+    const Elf64_Sym *symbol;
+    struct Function *alias; /* the next at this address */
+    const char *names;      /* as in a WrapDescriptor; NULL until it is judged */
+    uintptr_t bypass;       /* for ROUTE_ENTRY: goes on unmeasured */
+    uint8_t route;
+    bool included, seen_inside, count_only;
+    bool reported; /* as unseen */
+} Function;
+
+/* The demangler of the C++ library, if one is loaded. */
+typedef char *Demangler(const char *, char *, size_t *, int *);
+
+typedef struct {
+    const Dynamic *dynamic;
+    const char *rules, *inner_rules;
+    Demangler *demangle; /* NULL unless some rule needs display names */
+    Function **by_address;
+    size_t mask;
+    Elf64_Nhdr *note;
+    size_t unseen_size;
+    bool referred_to; /* by another module */
+} Library;
+
+/* Says whether these settings (the fields of a note) ask for the module. */
+bool library_is_wanted(const Dynamic *dynamic, Span settings);
+/* Returns NULL if space has run out. */
+Library *library_open(const Dynamic *dynamic, Span settings, Demangler *demangle, bool filtering);
+
+/* The function that starts at `address`, judged by the rules; NULL if none does. */
+Function *library_function_at(Library *library, uintptr_t address);
+/* Notes for the report that calls through a pointer to the function are not seen. */
+void library_report_unseen(Library *library, Function *function);
+
+#endif

@@ -1,0 +1,217 @@
+#include "runtime/shared/references.h"
+
+#include "runtime/shared/divert.h"
+#include "runtime/shared/patch.h"
+#include "runtime/system.h"
+
+#include "code.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+
+enum { MOST_LIBRARIES = 1024 };
+
+typedef struct {
+    Loaded *modules;
+    Loaded *measured[MOST_LIBRARIES];
+    size_t count;
+    bool at_start, single_threaded;
+} Pass;
+
+static Loaded *measured_at(const Pass *pass, uintptr_t address)
+{
+    for (size_t i = 0; i < pass->count; i++)
+        if (range_holds(pass->measured[i]->dynamic.range, address))
+            return pass->measured[i];
+    return NULL;
+}
+
+static const char *name_of(const Loaded *module, const Elf64_Rela *relocation)
+{
+    const Dynamic *dynamic = &module->dynamic;
+    return dynamic->strings + dynamic->symbols[ELF64_R_SYM(relocation->r_info)].st_name;
+}
+
+static Function *function_named(const Loaded *owner, const char *name)
+{
+    const Elf64_Sym *symbol = dynamic_find(&owner->dynamic, name, dynamic_hash(name));
+    return symbol
+               ? library_function_at(owner->library, owner->dynamic.module.bias + symbol->st_value)
+               : NULL;
+}
+
+/* `name` tells an IFUNC, whose address is not its symbol's. */
+static void take_address(const Pass *pass, const Loaded *module, uintptr_t place, const char *name)
+{
+    const uintptr_t address = *(const uintptr_t *)place;
+    Loaded *owner = measured_at(pass, address);
+    if (!owner)
+        return;
+    owner->library->referred_to |= owner != module;
+    Function *function = library_function_at(owner->library, address);
+    if (!function && *name && (function = function_named(owner, name)) &&
+        ELF64_ST_TYPE(function->symbol->st_info) != STT_GNU_IFUNC)
+        return;
+    if (function)
+        divert_entry(owner->library, function, address, owner->is_new || pass->single_threaded);
+}
+
+/* An even word is a place. An odd one has a bit for each of the 63 words after the last. */
+static void take_packed_addresses(const Pass *pass, const Loaded *module)
+{
+    uintptr_t next = 0;
+    for (size_t i = 0; i < module->dynamic.packed_count; i++) {
+        const uint64_t word = module->dynamic.packed[i];
+        const uintptr_t first = word & 1 ? next : module->dynamic.module.bias + word;
+        uintptr_t place = first;
+        for (uint64_t bits = word & 1 ? word >> 1 : 1; bits; bits >>= 1, place += sizeof place)
+            if (bits & 1)
+                take_address(pass, module, place, "");
+        next = first + (word & 1 ? 63 : 1) * sizeof place;
+    }
+}
+
+/* Only a library's own relative relocations can lead to its functions. */
+static void take_addresses(const Pass *pass, const Loaded *module)
+{
+    const Dynamic *dynamic = &module->dynamic;
+    for (size_t i = module->library ? 0 : dynamic->relative_count; i < dynamic->data.count; i++) {
+        const Elf64_Rela *relocation = &dynamic->data.first[i];
+        if (code_relocation_is_address(ELF64_R_TYPE(relocation->r_info)))
+            take_address(pass, module, dynamic->module.bias + relocation->r_offset,
+                         name_of(module, relocation));
+    }
+    if (module->library)
+        take_packed_addresses(pass, module);
+}
+
+/* The measured library that the loader will find the name in, or NULL. A wrong guess, as under
+ * RTLD_DEEPBIND, misplaces a count and cannot misdirect a call. */
+static Loaded *guess_owner(const Pass *pass, const char *name)
+{
+    const uint32_t hash = dynamic_hash(name);
+    size_t i = 0;
+    while (i < pass->count && !dynamic_find(&pass->measured[i]->dynamic, name, hash))
+        i++;
+    if (i == pass->count)
+        return NULL;
+    Loaded *first = pass->modules;
+    while (!dynamic_find(&first->dynamic, name, hash))
+        first = first->next;
+    return first->library ? first : NULL;
+}
+
+/* A quick way past most of a large library's own slots. */
+static bool is_inner_call(const Loaded *module, const Elf64_Rela *relocation)
+{
+    const Elf64_Sym *symbol = &module->dynamic.symbols[ELF64_R_SYM(relocation->r_info)];
+    const Function *function =
+        symbol->st_shndx == SHN_UNDEF
+            ? NULL
+            : library_function_at(module->library, module->dynamic.module.bias + symbol->st_value);
+    return function && !function->seen_inside && !function->bypass;
+}
+
+static void take_slot(const Pass *pass, const Loaded *module, const Elf64_Rela *relocation)
+{
+    const Dynamic *dynamic = &module->dynamic;
+    const uintptr_t slot = dynamic->module.bias + relocation->r_offset;
+    const uintptr_t target = *(const uintptr_t *)slot;
+    const char *name = name_of(module, relocation);
+    if (!range_holds(dynamic->range, slot)) /* another copy of the runtime has been here */
+        return;
+    if (module->library && is_inner_call(module, relocation))
+        return;
+    const bool bound = dynamic->binds_now || !range_holds(dynamic->range, target);
+    Loaded *owner = bound ? measured_at(pass, target) : guess_owner(pass, name);
+    if (!owner)
+        return;
+    owner->library->referred_to |= owner != module;
+    Function *function = bound ? library_function_at(owner->library, target) : NULL;
+    if (!function)
+        function = function_named(owner, name);
+    if (!function || !function->included)
+        return;
+    const bool measured = owner != module || function->seen_inside;
+    if (measured && function->route != ROUTE_ENTRY)
+        divert_slot(dynamic, relocation, owner->library, function);
+    else if (!measured && function->bypass && (bound || pass->at_start) &&
+             patch_prepare(dynamic, slot))
+        patch_plan(slot, function->bypass, sizeof slot);
+}
+
+/* A module's slots for its own functions are taken apart from the others. */
+static void take_slots(const Pass *pass, const Loaded *module, bool own)
+{
+    const Dynamic *dynamic = &module->dynamic;
+    for (size_t i = 0; i < dynamic->slots.count; i++) {
+        const Elf64_Rela *relocation = &dynamic->slots.first[i];
+        const size_t symbol = ELF64_R_SYM(relocation->r_info);
+        if (ELF64_R_TYPE(relocation->r_info) == CODE_SLOT_RELOCATION &&
+            own == (dynamic->symbols[symbol].st_shndx != SHN_UNDEF))
+            take_slot(pass, module, relocation);
+    }
+}
+
+/* After -Bsymbolic-functions it has none, and calls itself directly. */
+static bool has_own_slots(const Dynamic *dynamic)
+{
+    for (size_t i = 0; i < dynamic->slots.count; i++)
+        if (dynamic->symbols[ELF64_R_SYM(dynamic->slots.first[i].r_info)].st_shndx != SHN_UNDEF)
+            return true;
+    return false;
+}
+
+static void take_entries(const Loaded *module, bool only_if_seen_inside)
+{
+    Library *library = module->library;
+    for (size_t i = 0; i <= library->mask; i++) {
+        const Function *listed = library->by_address[i];
+        if (!listed || ELF64_ST_TYPE(listed->symbol->st_info) != STT_FUNC)
+            continue;
+        const uintptr_t entry = module->dynamic.module.bias + listed->symbol->st_value;
+        Function *function = library_function_at(library, entry);
+        if (function->seen_inside || !only_if_seen_inside)
+            divert_entry(library, function, entry, true);
+    }
+}
+
+static bool is_single_threaded(void)
+{
+    struct stat status = {0};
+    SYSTEM_CALL(SYS_newfstatat, AT_FDCWD, "/proc/self/task", &status, 0);
+    return status.st_nlink == 3;
+}
+
+/* Entries come before slots, since a function with a diverted entry needs no slot diverted. */
+void references_divert(Loaded *modules, bool at_start)
+{
+    static Pass pass;
+    pass.modules = modules;
+    pass.count = 0;
+    pass.at_start = at_start;
+    for (Loaded *module = modules; module && pass.count < MOST_LIBRARIES; module = module->next)
+        if (module->library)
+            pass.measured[pass.count++] = module;
+    if (!pass.count)
+        return;
+    pass.single_threaded = is_single_threaded();
+
+    for (const Loaded *module = modules; module; module = module->next) {
+        if (module->is_new && module->dynamic.symbols)
+            take_addresses(&pass, module);
+        if (module->is_new && module->library && *module->library->inner_rules &&
+            !has_own_slots(&module->dynamic))
+            take_entries(module, true);
+    }
+    for (const Loaded *module = modules; module; module = module->next)
+        if (module->is_new)
+            take_slots(&pass, module, false);
+    for (const Loaded *module = modules; module; module = module->next) {
+        /* What is opened and referred to by nothing is used through dlsym. */
+        if (module->is_new && module->library && !module->library->referred_to && !at_start)
+            take_entries(module, false);
+        if (module->is_new)
+            take_slots(&pass, module, true);
+    }
+}

@@ -1,0 +1,88 @@
+#!/usr/bin/env bats
+# The case studies. Each `make run` compares the wrapped program's output with the plain one's.
+load helper
+
+run_example() {
+    mkdir examples
+    cp "$ROOT/examples/example.mk" examples
+    cp -r "$ROOT/examples/$1" examples
+    cd "examples/$1" || return
+    make -s clean
+    make -s run
+    mv wrap-* run
+}
+
+@test "FFTW" {
+    need libfftw3.a
+    run_example fftw
+    holds '.functions[0] | .symbol == "fftw_execute" and .calls == 800'
+}
+
+@test "GMP" {
+    need libgmp.so
+    run_example gmp
+    holds 'f("__gmp_printf").calls == 14 and f("__gmpz_mul").calls == 421201'
+}
+
+@test "math.h" {
+    run_example math
+    holds 'f("pow").calls == 199999 and f("exp").calls == 199999'
+}
+
+@test "HDF5" {
+    pkg-config --exists hdf5 || missing hdf5
+    run_example hdf5
+    holds 'f("H5Dwrite").calls == 20 and all(.functions[]; .symbol | contains("__") | not)'
+}
+
+@test "LAPACK from Fortran" {
+    need gfortran liblapack.so
+    run_example lapack
+    holds 'f("dsyev_").calls == 1 and f("dgesv_").library == "lapack"'
+}
+
+@test "PETSc, whose counts agree with its own -log_view" {
+    pkg-config --exists petsc || missing petsc
+    run_example petsc
+    equal "$(report '[.libraries[].name] | sort | join(" ")')" "blas mpi petsc"
+    contains "$(wrapprof tree --format=json run | jq -c '[.nodes[] | select(.symbol == "MatMult") | .depth] | max')" 3
+    WRAP_MODE=off ./bratu -ksp_type cg -pc_type jacobi -log_view >log
+    for event in SNESSolve KSPSolve MatMult PCApply VecTDot VecAXPY VecAYPX VecNorm; do
+        holds "f(\"$event\").calls == $(awk -v event=$event '$1 == event { print $2 }' log)"
+    done
+}
+
+@test "PETSc still knows its own convergence test by its address" {
+    pkg-config --exists petsc || missing petsc
+    cat >main.c <<'END'
+#include <petscksp.h>
+int main(void)
+{
+    Mat matrix; Vec x, b; KSP solver; PetscInt steps; void *context;
+    PetscInitializeNoArguments();
+    PetscOptionsInsertString(NULL, "-ksp_type richardson -pc_type sor -ksp_rtol 0.1 -ksp_max_it 77");
+    MatCreateSeqAIJ(PETSC_COMM_SELF, 9, 9, 1, NULL, &matrix);
+    for (int i = 0; i < 9; i++)
+        MatSetValue(matrix, i, i, 2, INSERT_VALUES);
+    MatAssemblyBegin(matrix, MAT_FINAL_ASSEMBLY);
+    MatAssemblyEnd(matrix, MAT_FINAL_ASSEMBLY);
+    MatCreateVecs(matrix, &x, &b);
+    VecSet(b, 1);
+    KSPCreate(PETSC_COMM_SELF, &solver);
+    KSPSetOperators(solver, matrix, matrix);
+    KSPSetFromOptions(solver);
+    KSPConvergedDefaultCreate(&context);
+    KSPSetConvergenceTest(solver, KSPConvergedDefault, context, KSPConvergedDefaultDestroy);
+    KSPSolve(solver, b, x);
+    KSPGetIterationNumber(solver, &steps);
+    printf("%d\n", (int)steps);
+    return PetscFinalize();
+}
+END
+    read -ra flags <<<"$(pkg-config --cflags --libs petsc)"
+    for scope in api all; do
+        both --wrap=petsc --wrap-scope=$scope mpicc main.c "${flags[@]}"
+        same
+        equal "$output" 77 # with any other test, it stops after one
+    done
+}

@@ -1,0 +1,229 @@
+#!/usr/bin/env bats
+# Shared libraries, by wrapcc and by wraprun.
+load helper
+
+# shared NAME [FLAGS...] <SOURCE
+shared() {
+    local name=$1
+    shift
+    cat >"$name.c"
+    gcc -O2 -shared -fPIC "$name.c" -Wl,-rpath,"$PWD" -L. "$@" -o "lib$name.so"
+}
+
+# same_under_wraprun OPTIONS...: like `same`, for the plain program under wraprun.
+same_under_wraprun() {
+    rm -f wrapped
+    printf '#!/bin/sh\nexec wraprun %s ./plain "$@"\n' "$*" >wrapped
+    chmod +x wrapped
+    same
+}
+
+hard_case() {
+    cat >map <<<'V1 { global: *; }; V2 { global: versioned; } V1;'
+    shared demo -Wl,--version-script=map "$@" <<'END'
+__attribute__((noinline)) int helper(int x) { return x + 1; }
+__attribute__((noinline)) int handler(void) { return -1; }
+int target(int x) { return 2 * helper(x) + handler(); }
+void *own_idea(void) { return target; }
+int old(void) { return 1; }
+int the_newer_one(void) { return 2; }
+__asm__(".symver old, versioned@V1\n.symver the_newer_one, versioned@@V2");
+static int chosen(int x) { return x * x * x; }
+static void *resolve(void) { return chosen; }
+int picked(int) __attribute__((ifunc("resolve")));
+END
+    cat >main.c <<'END'
+#define _GNU_SOURCE
+#include <dlfcn.h>
+#include <stdio.h>
+int target(int), versioned(void), first(void), picked(int);
+__asm__(".symver first, versioned@V1");
+void *own_idea(void);
+int handler(void) { return 100; }
+int main(void)
+{
+    int (*volatile pointer)(int) = target;
+    Dl_info info;
+    dladdr(own_idea(), &info);
+    printf("%d %d %s\n", own_idea() == target, dlsym(RTLD_DEFAULT, "target") == target, info.dli_sname);
+    for (volatile int i = 0; i < 3; i++)
+        printf("%d %d %d %d %d\n", target(i), pointer(i), versioned(), first(), picked(i));
+}
+END
+}
+
+@test "addresses, overrides, versions and IFUNCs are kept, however the two sides were linked" {
+    need ld.gold ld.lld ld.mold
+    for library in "" -Wl,-Bsymbolic-functions "-fno-plt -Wl,-z,now -fcf-protection" -Wl,--hash-style=sysv; do
+        # shellcheck disable=SC2086 # several flags
+        hard_case $library
+        for flags in "" -Wl,-z,now -fno-plt "-no-pie -fno-pic" -fuse-ld={gold,lld,mold}; do
+            echo "$library: $flags"
+            # shellcheck disable=SC2086 # several flags
+            both gcc -O2 $flags main.c -L. -ldemo -Wl,-rpath,"$PWD"
+            same
+            holds 'f("target").calls == 6 and f("own_idea").calls == 2 and f("picked").calls == 3
+                and .libraries[0].calls == 17 and .notes == []'
+        done
+        same_under_wraprun --wrap=demo
+        holds '.libraries[0].calls == 17'
+    done
+}
+
+@test "scope all sees the library's own calls, with or without -Bsymbolic-functions, in every mode" {
+    for flags in -Wl,-O1 -Wl,-Bsymbolic-functions; do
+        shared demo $flags <<<'__attribute__((noinline)) int one(void) { return 1; } int two(void) { return one() + one(); }'
+        echo 'int one(void), two(void); int main(void) { return one() + two() - 3; }' >main.c
+        both gcc main.c ./libdemo.so
+        in_every_mode one=1 two=1
+        both --wrap-scope=all gcc main.c ./libdemo.so
+        in_every_mode one=3 two=1
+        paths one=1 two=1 two/one=2
+    done
+}
+
+@test "C++ virtual calls and exceptions cross a shared library, and filters know its display names" {
+    cat >shape.h <<<'struct Shape { virtual int sides(int); virtual int other(int); }; Shape *make_shape();'
+    cat >shape.cc <<'END'
+#include "shape.h"
+int Shape::sides(int x) { if (x) throw x; return 4; }
+int Shape::other(int x) { return x + 7; }
+Shape *make_shape() { return new Shape; }
+END
+    cat >main.cc <<'END'
+#include "shape.h"
+int main() { Shape *shape = make_shape(); try { shape->sides(5); } catch (int x) { return shape->sides(0) + shape->other(x); } }
+END
+    for flags in -Wl,-O1 -Wl,-Bsymbolic-functions,-z,pack-relative-relocs; do
+        g++ -O2 -shared -fPIC $flags shape.cc -o libdemo.so
+        both --wrap-exclude=Shape::other g++ main.cc ./libdemo.so
+        STATUS=16 same
+        paths _Z10make_shapev=1 _ZN5Shape5sidesEi=2
+    done
+}
+
+@test "a function that cannot be diverted is left alone, and the report names it" {
+    cat >loop.S <<'END'
+    .globl count_down, fine
+    .type count_down, @function
+    .type fine, @function
+count_down:
+    xor %eax, %eax
+1:  add %edi, %eax
+    dec %edi
+    jnz 1b
+    ret
+    .size count_down, . - count_down
+fine:
+    ret
+    .section .note.GNU-stack, "", @progbits
+END
+    gcc -shared loop.S -o libdemo.so
+    echo 'int count_down(int); void fine(void); int (*volatile p)(int) = count_down; int main(void) { fine(); return p(4); }' >main.c
+    both gcc main.c ./libdemo.so
+    STATUS=10 same
+    counted fine=1
+    holds '.libraries[0].unseen == ["count_down"]'
+    contains "$(wrapprof run)" "go unseen, as the code could not be diverted safely: count_down."
+}
+
+@test "the decoder agrees with objdump on the length of every instruction that it knows" {
+    need libfftw3.so libgmp.so
+    cc -O1 -I"$ROOT" "$ROOT/tests/programs/lengths.c" "$ROOT/runtime/arch/x86_64/shared/decode.c" -o lengths
+    for library in libc.so.6 libm.so.6 libstdc++.so libfftw3.so libgmp.so; do
+        objdump -d -w -j .text "$(cc -print-file-name=$library)" | awk -F'\t' 'NF == 3 && $3 !~ /bad/ { print $2 }'
+    done | ./lengths >result
+    [[ $(cat result) =~ ^(9[0-9]|100)$ ]] || fail "$(head result)"
+}
+
+@test "a library that only another needs is reached, and the report says which calls which" {
+    shared inner <<<'int inner(void) { return 1; }'
+    shared outer -linner <<<'int inner(void); int outer(void) { return inner() + inner(); }'
+    LIBRARY=demo member top.c <<<'int outer(void); int top(void) { return outer() - 2; }'
+    echo 'int top(void); int main(void) { return top(); }' >main.c
+    both --wrap=demo,inner,outer gcc main.c libdemo.a ./libouter.so
+    same
+    paths top=1 top/outer=1 top/outer/inner=2
+    equal "$(report '[.between_libraries[] | "\(.caller)>\(.callee)=\(.calls)"] | join(" ")')" "demo>outer=1 outer>inner=2"
+    [[ $(wrapprof run) =~ outer\ +inner\ +2\  ]]
+}
+
+@test "libraries opened later are seen from their constructors on, by name or by dlsym, again and again" {
+    shared inner <<<'int inner(void) { return 1; }'
+    shared plugin -linner <<<'int inner(void); __attribute__((constructor)) void start(void) { inner(); } int entry(void) { return inner() + 1; }'
+    cat >main.c <<'END'
+#include <dlfcn.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <unistd.h>
+static void *idle(void *unused) { pause(); return NULL; }
+int main(void)
+{
+    pthread_t thread;
+    pthread_create(&thread, NULL, idle, NULL);
+    for (int i = 0; i < 20; i++) {
+        void *plugin = dlopen("libplugin.so", i % 2 ? RTLD_LAZY : RTLD_NOW); /* by our own RUNPATH */
+        printf("%d %p\n", ((int (*)(void))dlsym(plugin, "entry"))(), dlerror());
+        dlclose(plugin);
+    }
+}
+END
+    gcc main.c -pthread -ldl -Wl,-rpath,"$PWD" -o plain
+    same_under_wraprun --wrap=inner,plugin
+    paths start=20 start/inner=20 entry=20 entry/inner=20
+}
+
+@test "wraprun follows a script's children into one run, and ends as the command does" {
+    shared demo <<<'int one(void) { return 1; }'
+    echo 'int one(void); int main(void) { return one(); }' >main.c
+    gcc main.c -L. -ldemo -Wl,-rpath,"$PWD" -o plain
+    gcc -fsanitize=address main.c -L. -ldemo -Wl,-rpath,"$PWD" -o sanitized
+    run wraprun --wrap=demo -- sh -c './plain; ./sanitized; cd home 2>/dev/null || cd /; "$0"; exit 3' "$PWD/plain"
+    equal "$status $output" "3 "
+    mv wrap-sh-* run
+    counted one=3
+    holds '.processes == 3 and .launches == 1 and .complete'
+}
+
+@test "wraprun works from a path with a space, and off mode changes no code" {
+    shared demo <<<'int one(void) { return 1; }'
+    echo 'int one(void); int main(void) { return one() - 1; }' >main.c
+    gcc main.c ./libdemo.so -o plain
+    make -s -C "$ROOT" install BUILD="$BUILD" PREFIX="$PWD/my tools"
+    WRAP_OUT=run "my tools/bin/wraprun" --wrap=./libdemo.so ./plain
+    counted one=1
+    lacks "$(WRAP_MODE=off wraprun --wrap=m cat /proc/self/maps)" "r-xp 00000000 00:00 0 "$'\n'
+}
+
+@test "wraprun says why it cannot measure a static or set-gid program" {
+    gcc -static -x c - -o fixed <<<'int main(void) {}'
+    refuses 1 "wraprun: ./fixed: it is linked statically, so it loads no library; link it again with wrapcc" wraprun --wrap=m ./fixed
+    refuses 2 "wraprun: needs --wrap=LIBRARY and a command; see --help" wraprun true
+    [ "$(id -u)" = 0 ] || return 0
+    cp /bin/true special
+    chgrp 65534 special
+    chmod g+s special
+    refuses 1 "wraprun: ./special: it is set-uid or set-gid, so the loader lets nothing into it; run a copy without that bit" wraprun --wrap=m ./special
+}
+
+@test "numpy's BLAS, which Python opens with dlopen" {
+    /usr/bin/python3 -c 'import numpy' || missing numpy
+    script='import numpy; a = numpy.arange(400.).reshape(20, 20); print(sum((a @ a)[3, 4] for _ in range(7)))'
+    equal "$(WRAP_OUT=run wraprun --wrap=blas /usr/bin/python3 -c "$script")" "$(/usr/bin/python3 -c "$script")"
+    holds 'f("cblas_dgemm").calls == 7'
+}
+
+@test "the ranks of mpirun land in one run, with wraprun inside or outside" {
+    need mpicc mpirun
+    cat >main.c <<<'#include <mpi.h>
+int main(void) { int x = 1; MPI_Init(0, 0); MPI_Allreduce(MPI_IN_PLACE, &x, 1, MPI_INT, MPI_SUM, MPI_COMM_WORLD); MPI_Finalize(); return x - 2; }'
+    mpicc main.c -o plain
+    wrapcc --wrap=mpi mpicc main.c -o wrapped
+    launch="mpirun --allow-run-as-root --oversubscribe --mca btl self,vader -n 2"
+    for command in "$launch wraprun --wrap=mpi ./plain" "wraprun --wrap=mpi $launch ./plain" "$launch ./wrapped"; do
+        $command
+        rm -rf run
+        mv wrap-* run
+        holds '.processes == 2 and .launches == 1 and f("MPI_Allreduce").calls == 2'
+    done
+}
