@@ -45,7 +45,7 @@ SCRIPTS := .ci/run $(shell find mk tests -name '*.sh' -o -name '*.bash' -o -name
 TIDY := $(patsubst %,tidy/%,$(filter %.c,$(CODE)))
 
 lint:
-	$(call need,build demo lint)
+	$(call need,build demo check lint)
 	clang-format --dry-run --Werror $(CODE)
 	shellcheck --external-sources --source-path=SCRIPTDIR $(SCRIPTS)
 	@+$(SUBMAKE) all BUILD=$(BUILD)/strict WERROR=1
@@ -54,7 +54,7 @@ lint:
 $(TIDY): tidy/%:
 	@echo "TIDY $*"
 	@clang-tidy --quiet $* -- $(if $(filter runtime/%,$*),$(RUNTIME_FLAGS),$(TOOL_FLAGS)) \
-	    -fno-caret-diagnostics
+	    -fno-caret-diagnostics $(call package_flags,--cflags $(if $(filter examples/%,$*),petsc hdf5))
 
 format:
 	clang-format -i $(CODE)

@@ -13,7 +13,7 @@ wrap.quote = '$(subst ','\'',$(1))'
 wrap.settings := $(if $(strip $(WRAP)),$(WRAP) $(WRAP_SCOPE) $(WRAP_LINK_FILTER))
 
 ifneq ($(wrap.settings)$(wildcard $(wrap.stamp)),)
-export MAKEFILES += $(filter-out $(MAKEFILES),$(wrap.file))
+export MAKEFILES := $(MAKEFILES) $(filter-out $(MAKEFILES),$(wrap.file))
 
 # What was linked before the settings last changed is out of date. The stamp is an empty archive,
 # so a rule that passes $^ to the linker links the same bytes.

@@ -67,7 +67,7 @@ void module_each_note(const Module *module, const char *owner, uint32_t type, No
         if (segment->p_type != PT_NOTE)
             continue;
         Span notes = {(const char *)(module->bias + segment->p_vaddr), segment->p_memsz};
-        for (const Elf64_Nhdr *note; (note = note_next(&notes, segment->p_align, owner, type));)
+        for (const Elf64_Nhdr *note; (note = note_next(&notes, owner, type));)
             visit(note, context);
     }
 }

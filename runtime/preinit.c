@@ -2,9 +2,10 @@
  * since those can call the program's wrapped functions. */
 #include "runtime/start.h"
 
-/* Absent if the program uses nothing of the wrapped libraries. */
-extern StartFunction WRAP_START __attribute__((weak, visibility("hidden")));
-extern StartFunction WRAP_START_SHARED __attribute__((weak, visibility("hidden")));
+/* Absent if the program uses nothing of the wrapped libraries. They are not declared hidden:
+ * gold gives an absent hidden symbol the load address, not 0. */
+extern StartFunction WRAP_START __attribute__((weak));
+extern StartFunction WRAP_START_SHARED __attribute__((weak));
 
 static void start_early(int argument_count, char **arguments, char **variables)
 {

@@ -8,25 +8,20 @@
 #include <fcntl.h>
 #include <sys/stat.h>
 
+// clang-format off
 #define DESCRIBE(bits, name) " " #name ":u" #bits
-static const char layout[] = "layout=header magic:8" WRAP_HEADER_FIELDS(
-    DESCRIBE) "\0" //
-              "layout=record" WRAP_RECORD_FIELDS(
-                  DESCRIBE) "\0"
-                            "layout=1 padding\0"
-                            "layout=2 process fields\0"
-                            "layout=3 library fields\0"
-                            "layout=4 function" WRAP_FUNCTION_FIELDS(
-                                DESCRIBE) " symbol:string\0" //
-                                          "layout=5 module" WRAP_MODULE_FIELDS(
-                                              DESCRIBE) " path:string build_id:string\0" //
-                                                        "layout=6 thread" WRAP_THREAD_FIELDS(
-                                                            DESCRIBE) "\0" //
-                                                                      "layout=7 "
-                                                                      "node" WRAP_NODE_FIELDS(
-                                                                          DESCRIBE) "\0"
-                                                                                    "release"
-                                                                                    "=" WRAP_VERSION;
+static const char layout[] =
+    "layout=header magic:8" WRAP_HEADER_FIELDS(DESCRIBE) "\0"
+    "layout=record" WRAP_RECORD_FIELDS(DESCRIBE) "\0"
+    "layout=1 padding\0"
+    "layout=2 process fields\0"
+    "layout=3 library fields\0"
+    "layout=4 function" WRAP_FUNCTION_FIELDS(DESCRIBE) " symbol:string\0"
+    "layout=5 module" WRAP_MODULE_FIELDS(DESCRIBE) " path:string build_id:string\0"
+    "layout=6 thread" WRAP_THREAD_FIELDS(DESCRIBE) "\0"
+    "layout=7 node" WRAP_NODE_FIELDS(DESCRIBE) "\0"
+    "release=" WRAP_VERSION;
+// clang-format on
 
 /* Writes a record made of two parts, and returns it. */
 static const WrapRecord *write_record(const Hub *hub, WrapRecordType type, Span first, Span second,

@@ -57,7 +57,7 @@ spoil() {
         place=$((RANDOM % size)) byte=$((RANDOM % 256))
         spoil bad.a $place $byte
         run timeout 20 wrapgen rewrite bad.a -o out.a
-        [[ $status == 0 || "$status $output" == "1 wrapgen: bad.a"* ]] || fail "$byte at $place: $status $output"
+        [[ $status == 0 || "$status ${lines[-1]}" == "1 wrapgen: bad.a"* ]] || fail "$byte at $place: $status $output"
     done
 }
 

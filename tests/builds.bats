@@ -39,7 +39,7 @@ measures() {
     need gfortran clang
     demo_program
     mkdir sub bin
-    echo 'extern "C" int two(); int main() { __builtin_printf("%d\n", two() + 3); }' >cxx.cc
+    cat >cxx.cc <<<'extern "C" int two(); int main() { __builtin_printf("%d\n", two() + 3); }'
     printf 'interface\ninteger function two() bind(c)\nend\nend interface\nprint "(i1)", two() + 3\nend\n' >sub/f.f90
     printf '../bin/f: f.f90\n\tgfortran $< ../libdemo.a -o $@\n' >sub/Makefile
     printf 'LDLIBS = libdemo.a\nall: main cxx\n\t$(MAKE) -C sub\nmain: main.o\n%s\n' "$(include_line)" >Makefile

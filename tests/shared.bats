@@ -192,7 +192,9 @@ END
     make -s -C "$ROOT" install BUILD="$BUILD" PREFIX="$PWD/my tools"
     WRAP_OUT=run "my tools/bin/wraprun" --wrap=./libdemo.so ./plain
     counted one=1
-    lacks "$(WRAP_MODE=off wraprun --wrap=m cat /proc/self/maps)" "r-xp 00000000 00:00 0 "$'\n'
+    new_code='r-xp 00000000 00:00 0 *$'
+    wraprun --wrap=m awk 1 /proc/self/maps | grep "$new_code"
+    equal "$(WRAP_MODE=off wraprun --wrap=m awk 1 /proc/self/maps | grep -c "$new_code")" 0
 }
 
 @test "wraprun says why it cannot measure a static or set-gid program" {

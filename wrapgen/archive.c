@@ -142,6 +142,7 @@ Archive *archive_read(const char *path)
     check_magic(archive, span_of_bytes(file));
     bfd_init();
     bfd_set_error_handler(keep_quiet);
+    bfd_set_error_program_name("wrapgen"); /* for the warnings that go around the handler */
     archive->handle = bfd_openr(path, TARGET->bfd_name);
     if (!archive->handle || !bfd_check_format(archive->handle, bfd_archive))
         damaged(archive, "its index or its list of names");

@@ -16,6 +16,6 @@ char *cache_file(const char *name, Span contents);
 char *cache_recall(const GString *question);
 void cache_remember(const GString *question, const char *answer);
 /* Makes a question depend on a file or folder, and returns when that last changed. */
-time_t cache_add_identity(GString *question, const char *path);
+time_t cache_add_identity(GString *key, const char *path);
 
 #endif

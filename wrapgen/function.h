@@ -21,7 +21,7 @@ typedef struct {
 } Function;
 
 Function *function_new(void);
-void function_free(void *function);
+void function_free(void *data);
 /* The first reason given stays. */
 void function_skip(Function *function, const char *reason);
 /* Names the function, and applies what follows from its names: the rules of a Choice, and what is

@@ -124,8 +124,9 @@ void linker_run(const char *name, GPtrArray *arguments)
 {
     g_autoptr(GPtrArray) command = words_new();
     g_ptr_array_add(command, find_real_linker(name));
-    if (getenv(REQUEST_RECEIPT))
-        sign_receipt(getenv(REQUEST_RECEIPT));
+    const char *receipt = getenv(REQUEST_RECEIPT);
+    if (receipt)
+        sign_receipt(receipt);
     if (getenv(REQUEST_OPTIONS) && !compiler_is_probed(arguments))
         arguments = wrap_line(command, arguments);
     words_add_all(command, arguments);

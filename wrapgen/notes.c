@@ -35,7 +35,7 @@ static void add_notes(GPtrArray *found, Span file)
         g_autoptr(GBytes) aligned = g_bytes_new(data->d_buf, data->d_size);
         Span notes = span_of_bytes(aligned);
         for (const Elf64_Nhdr *note;
-             (note = note_next(&notes, header.sh_addralign, WRAP_NOTE_OWNER, WRAP_NOTE_SETTINGS));)
+             (note = note_next(&notes, WRAP_NOTE_OWNER, WRAP_NOTE_SETTINGS));)
             g_ptr_array_add(found, g_bytes_new(note_contents(note).data, note->n_descsz));
     }
     elf_end(elf);

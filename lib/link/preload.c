@@ -54,6 +54,15 @@ static void export_settings(const Request *request)
     setenv(WRAP_SETTINGS_VARIABLE, text->str, 1);
 }
 
+/* Children may start in another folder. */
+static void make_absolute(const char *variable)
+{
+    const char *value = getenv(variable);
+    g_autofree char *path = value && *value ? file_absolute(value) : NULL;
+    if (path)
+        setenv(variable, path, 1);
+}
+
 /* Under a launcher each rank has its own wraprun, and the runtime knows the launch by itself. */
 static void export_launch(const char *program)
 {
@@ -63,10 +72,7 @@ static void export_launch(const char *program)
         setenv(WRAP_LAUNCH_VARIABLE, launch, 1);
     setenv(WRAP_PROGRAM_VARIABLE, program, 1);
     setenv(WRAP_FOLDER_VARIABLE, folder, 1);
-    if (getenv("WRAP_FILTER") && *getenv("WRAP_FILTER")) { /* children may start elsewhere */
-        g_autofree char *filter = file_absolute(getenv("WRAP_FILTER"));
-        setenv("WRAP_FILTER", filter, 1);
-    }
+    make_absolute("WRAP_FILTER");
 }
 
 static void append_to_variable(const char *name, const char *value)

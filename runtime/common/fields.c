@@ -19,21 +19,22 @@ const char *fields_get(Span fields, const char *key)
     return fields_next(&fields, key);
 }
 
-static size_t round_up(size_t size, size_t alignment)
+/* Whatever alignment a segment claims: mold puts notes of both kinds in one, and the only ones that
+ * are aligned to 8, GNU properties, need no padding. */
+static size_t round_up(size_t size)
 {
-    return (size + alignment - 1) & ~(alignment - 1);
+    return (size + 3) & ~(size_t)3;
 }
 
-const Elf64_Nhdr *note_next(Span *notes, size_t alignment, const char *owner, uint32_t type)
+const Elf64_Nhdr *note_next(Span *notes, const char *owner, uint32_t type)
 {
     const Span wanted = {owner, span_of(owner).size + 1};
-    alignment = alignment == 8 ? 8 : 4;
     while (notes->size >= sizeof(Elf64_Nhdr)) {
         const Elf64_Nhdr *note = (const void *)notes->data;
-        const size_t size = round_up(sizeof *note + note->n_namesz, alignment) + note->n_descsz;
+        const size_t size = round_up(sizeof *note + note->n_namesz) + note->n_descsz;
         if (size > notes->size)
             break;
-        const size_t padded = round_up(size, alignment);
+        const size_t padded = round_up(size);
         const size_t step = padded < notes->size ? padded : notes->size;
         *notes = (Span){notes->data + step, notes->size - step};
         if (note->n_type == type &&
@@ -45,5 +46,5 @@ const Elf64_Nhdr *note_next(Span *notes, size_t alignment, const char *owner, ui
 
 Span note_contents(const Elf64_Nhdr *note)
 {
-    return (Span){(const char *)(note + 1) + round_up(note->n_namesz, 4), note->n_descsz};
+    return (Span){(const char *)(note + 1) + round_up(note->n_namesz), note->n_descsz};
 }

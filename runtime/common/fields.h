@@ -14,8 +14,7 @@ const char *fields_next(Span *fields, const char *key);
 const char *fields_get(Span fields, const char *key);
 
 /* Returns the next whole note of this owner and type and moves `notes` past it, or NULL. */
-const Elf64_Nhdr *note_next(Span *notes, size_t alignment, const char *owner, uint32_t type);
-/* The contents of a note whose owner's name ends on the note's alignment. */
+const Elf64_Nhdr *note_next(Span *notes, const char *owner, uint32_t type);
 Span note_contents(const Elf64_Nhdr *note);
 
 #endif

@@ -59,7 +59,7 @@ static void take_address(const Pass *pass, const Loaded *module, uintptr_t place
 /* An even word is a place. An odd one has a bit for each of the 63 words after the last. */
 static void take_packed_addresses(const Pass *pass, const Loaded *module)
 {
-    uintptr_t next = 0;
+    uintptr_t next = module->dynamic.range.low;
     for (size_t i = 0; i < module->dynamic.packed_count; i++) {
         const uint64_t word = module->dynamic.packed[i];
         const uintptr_t first = word & 1 ? next : module->dynamic.module.bias + word;
@@ -176,6 +176,11 @@ static void take_entries(const Loaded *module, bool only_if_seen_inside)
     }
 }
 
+static bool is_new(const Loaded *module)
+{
+    return module->is_new && module->dynamic.symbols;
+}
+
 static bool is_single_threaded(void)
 {
     struct stat status = {0};
@@ -198,20 +203,20 @@ void references_divert(Loaded *modules, bool at_start)
     pass.single_threaded = is_single_threaded();
 
     for (const Loaded *module = modules; module; module = module->next) {
-        if (module->is_new && module->dynamic.symbols)
+        if (is_new(module))
             take_addresses(&pass, module);
-        if (module->is_new && module->library && *module->library->inner_rules &&
+        if (is_new(module) && module->library && *module->library->inner_rules &&
             !has_own_slots(&module->dynamic))
             take_entries(module, true);
     }
     for (const Loaded *module = modules; module; module = module->next)
-        if (module->is_new)
+        if (is_new(module))
             take_slots(&pass, module, false);
     for (const Loaded *module = modules; module; module = module->next) {
         /* What is opened and referred to by nothing is used through dlsym. */
         if (module->is_new && module->library && !module->library->referred_to && !at_start)
             take_entries(module, false);
-        if (module->is_new)
+        if (is_new(module))
             take_slots(&pass, module, true);
     }
 }

@@ -91,7 +91,7 @@ static void declare(FILE *file, const Signature *signature)
 {
     fprintf(file, "%s%s f%d(%s", signature->microsoft ? "__attribute__((ms_abi)) " : "",
             signature->result->name, signature->number, signature->count ? "" : "void");
-    for (int i = 0; i < signature->named; i++)
+    for (int i = 0; i < signature->named && i < signature->count; i++)
         fprintf(file, "%s%s p%d", i ? ", " : "", signature->parameters[i]->name, i);
     fputs(signature->named < signature->count ? ", ...)" : ")", file);
 }

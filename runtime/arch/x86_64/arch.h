@@ -43,11 +43,10 @@ static inline uintptr_t arch_thread_pointer(void)
     return pointer;
 }
 
-/* `call rel32`, or `call *rel32(%rip)` as -fno-plt has it. */
-static inline bool arch_follows_direct_call(const uint8_t *site)
-{
-    return site[-5] == 0xe8 || (site[-6] == 0xff && site[-5] == 0x15);
-}
+/* Says whether a return address follows a call by name. */
+bool arch_follows_direct_call(const uint8_t *site);
+/* What the code starts with that a diverted function jumps to: endbr64; mov %r11, -8(%rsp). */
+#define ARCH_STUB_START "\xf3\x0f\x1e\xfa\x4c\x89\x5c\x24\xf8"
 
 void arch_save_vectors(ArchVectors *vectors);
 void arch_restore_vectors(const ArchVectors *vectors);

@@ -36,9 +36,8 @@ static void put_jump(Writer *writer, uintptr_t target)
 uint8_t *code_write_entry(uint8_t *code, const WrapDescriptor *descriptor, const void *const *entry)
 {
     Writer writer = {code, true};
-    PUT(&writer, "\xf3\x0f\x1e\xfa");     /* endbr64 */
-    PUT(&writer, "\x4c\x89\x5c\x24\xf8"); /* mov %r11, -8(%rsp) */
-    PUT(&writer, "\x4c\x8d\x1d");         /* lea descriptor(%rip), %r11 */
+    PUT(&writer, ARCH_STUB_START);
+    PUT(&writer, "\x4c\x8d\x1d"); /* lea descriptor(%rip), %r11 */
     put_distance(&writer, (uintptr_t)descriptor, 0);
     PUT(&writer, "\xff\x25"); /* jmp *entry(%rip) */
     put_distance(&writer, (uintptr_t)entry, 0);
@@ -60,19 +59,26 @@ static bool has_shadow_stack(void)
 }
 
 /* A moved call returns to its old place, where the function's unwind rules apply. */
-static void put_call(Writer *writer, uintptr_t target, uintptr_t return_address)
+static void put_call(Writer *writer, const uint8_t *old, Instruction instruction)
 {
+    const uintptr_t end = (uintptr_t)old + instruction.size;
     writer->fits &= !has_shadow_stack();
-    PUT(writer, "\xff\x35\x05\0\0\0"); /* push 5(%rip) */
-    put_jump(writer, target);
-    put(writer, &return_address, sizeof return_address);
+    if (instruction.flow == FLOW_CALL) {
+        PUT(writer, "\xff\x35\x05\0\0\0"); /* push 5(%rip) */
+        put_jump(writer, instruction.target);
+    } else {
+        writer->fits &= old[0] == 0xff && old[1] == 0x15; /* as -fno-plt has it */
+        PUT(writer, "\xff\x35\x06\0\0\0\xff\x25");        /* push 6(%rip); jmp *slot(%rip) */
+        put_distance(writer, end + (uintptr_t)decode_distance(old + 2), 0);
+    }
+    put(writer, &end, sizeof end);
 }
 
 static void put_moved(Writer *writer, const uint8_t *old, Instruction instruction)
 {
     const uintptr_t end = (uintptr_t)old + instruction.size;
-    if (instruction.flow == FLOW_CALL) {
-        put_call(writer, instruction.target, end);
+    if (instruction.flow == FLOW_CALL || instruction.flow == FLOW_INDIRECT_CALL) {
+        put_call(writer, old, instruction);
     } else if (instruction.flow == FLOW_JUMP) {
         put_jump(writer, instruction.target);
     } else if (instruction.flow == FLOW_BRANCH) {
@@ -135,7 +141,7 @@ bool code_move_start(Range function, uint8_t *moved, const uint8_t *stub, CodeJu
     unsigned count = 0;
     for (; end < start + JUMP_SIZE && last.flow != FLOW_END && last.flow != FLOW_JUMP; count++) {
         last = decode((const uint8_t *)end);
-        if (!last.size || last.flow == FLOW_INDIRECT_CALL || end + last.size > function.high)
+        if (!last.size || end + last.size > function.high)
             return false;
         put_moved(&writer, (const uint8_t *)end, last);
         end += last.size;
