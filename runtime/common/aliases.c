@@ -30,7 +30,8 @@ int alias_compare(const char *left, const char *right)
         left++;
         right++;
     }
-    return (unsigned char)*left - (unsigned char)*right;
+    const int difference = (unsigned char)*left - (unsigned char)*right;
+    return (*left ^ *right) == ('a' ^ 'A') ? -difference : difference; /* dgemm before DGEMM */
 }
 
 /* Each list is of names, or of prefixes that end in `*`, separated by spaces. */

@@ -96,9 +96,9 @@ static Loaded *guess_owner(const Pass *pass, const char *name)
     if (i == pass->count)
         return NULL;
     Loaded *first = pass->modules;
-    while (!dynamic_find(&first->dynamic, name, hash))
+    while (first && !dynamic_find(&first->dynamic, name, hash))
         first = first->next;
-    return first->library ? first : NULL;
+    return first && first->library ? first : NULL;
 }
 
 /* A quick way past most of a large library's own slots. */
@@ -124,7 +124,7 @@ static void take_slot(const Pass *pass, const Loaded *module, const Elf64_Rela *
         return;
     const bool bound = dynamic->binds_now || !range_holds(dynamic->range, target);
     Loaded *owner = bound ? measured_at(pass, target) : guess_owner(pass, name);
-    if (!owner)
+    if (!owner || !owner->library)
         return;
     owner->library->referred_to |= owner != module;
     Function *function = bound ? library_function_at(owner->library, target) : NULL;
