@@ -5,6 +5,7 @@
 #include "runtime/frames.h"
 #include "runtime/message.h"
 #include "runtime/modules.h"
+#include "runtime/observers.h"
 #include "runtime/paths.h"
 #include "runtime/session.h"
 #include "runtime/system.h"
@@ -28,7 +29,8 @@ static void meet_function(Hub *hub, Thread *thread, WrapDescriptor *descriptor)
         system_visit_libc(thread, ask_filter, &question);
     hub_lock(hub);
     if (!descriptor->id) {
-        descriptor->flags |= question.included ? 0 : FUNCTION_FILTERED_OUT;
+        descriptor->flags |= question.included ? 0 : WRAP_FUNCTION_UNCOUNTED;
+        descriptor->flags |= library_field(descriptor, "observer") ? FUNCTION_OBSERVED : 0;
         __atomic_store_n(&descriptor->id, ++hub->last_id, __ATOMIC_RELEASE);
     }
     hub_unlock(hub);
@@ -68,15 +70,32 @@ static bool is_direct_inner_call(const Thread *thread, const Call *call)
     return range_holds(home, call->site) && arch_follows_direct_call((const uint8_t *)call->site);
 }
 
+/* A binding that passes its call on to the C function makes one call, not two. */
+static bool continues_binding(const Thread *thread, const WrapDescriptor *callee)
+{
+    const WrapDescriptor *caller = thread->top->path->descriptor;
+    return caller && caller->flags & WRAP_FUNCTION_BINDING && callee->flags & FUNCTION_OBSERVED &&
+           (!(callee->flags & WRAP_FUNCTION_BINDING) ||
+            span_is(span_of(follow(&caller->names)), follow(&callee->names)));
+}
+
 static Path *add_path(Hub *hub, Thread *thread, const WrapDescriptor *descriptor, uintptr_t site)
 {
     SiteQuestion caller = {site, hub->program, range_holds(module_range(&hub->program), site)};
     if (!caller.found)
         system_visit_libc(thread, ask_loader, &caller);
+    const WrapObserver *observer = observers_find(hub, thread, descriptor);
     hub_lock(hub);
-    Call call = {.descriptor = descriptor, .site = site, .tail = is_return_stub(hub, site)};
+    Call call = {.descriptor = descriptor,
+                 .site = site,
+                 .body = (uintptr_t)follow(&descriptor->body),
+                 .tail = is_return_stub(hub, site)};
     call.module = caller.found && !call.tail ? &caller.module : NULL;
-    call.ignored = descriptor->flags & FUNCTION_FILTERED_OUT || is_direct_inner_call(thread, &call);
+    const bool inner = is_direct_inner_call(thread, &call);
+    call.ignored = inner || descriptor->flags & WRAP_FUNCTION_UNCOUNTED ||
+                   continues_binding(thread, descriptor);
+    if (observer)
+        observers_divert(hub, observer, &call, inner);
     Path *path = session_open(hub) ? paths_add(hub, thread, &call) : NULL;
     if (path)
         clock_update(hub);
@@ -98,7 +117,7 @@ void *calls_enter(void *descriptor, void *slot)
         frames_drop_stale(thread, (uintptr_t)slot);
     if (!__atomic_load_n(&function->id, __ATOMIC_ACQUIRE))
         meet_function(hub, thread, function);
-    Path *path = paths_find(thread, function->id, site);
+    Path *path = paths_find(hub, thread, function->id, site);
     if (!path)
         path = add_path(hub, thread, function, site);
     if (!path || thread->top < thread->limit)

@@ -5,8 +5,6 @@
 #include <elf.h>
 #include <sys/auxv.h>
 
-enum { NANOSECONDS = 1000000000 };
-
 /* The vDSO's own function is called, not libc's, which a preloaded library may have replaced by
  * one that uses vector registers. The vDSO is mapped whole, section headers included. */
 static ClockFunction *find_vdso_clock(void)

@@ -4,6 +4,8 @@
 
 #include "runtime/state.h"
 
+enum { NANOSECONDS = 1000000000 };
+
 void clock_choose(Hub *hub, bool may_use_counter);
 uint64_t clock_monotonic(void);
 uint64_t clock_unix(void);

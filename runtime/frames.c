@@ -1,9 +1,8 @@
 #include "runtime/frames.h"
 
 #include "runtime/clock.h"
+#include "runtime/probe.h"
 #include "runtime/system.h"
-
-#include <signal.h>
 
 /* Extends what is known of the thread's own stack down to `slot`, or to the guard page if `slot`
  * is on another stack. */
@@ -21,13 +20,6 @@ static void survey_stack(Thread *thread, uintptr_t slot)
     }
 }
 
-static bool on_signal_stack(void)
-{
-    stack_t stack = {0};
-    SYSTEM_CALL(SYS_sigaltstack, NULL, &stack);
-    return stack.ss_flags & SS_ONSTACK;
-}
-
 /* A signal can arrive while the trampoline has the call site, or the start of its stub, there. */
 static bool slot_is_intact(const Frame *frame)
 {
@@ -38,14 +30,18 @@ static bool slot_is_intact(const Frame *frame)
 
 static bool is_stale(const Thread *thread, const Frame *frame, uintptr_t slot)
 {
+    if (frame->stack == NO_SLOT)
+        return false;
+    while (frame[-1].stack == frame->stack && frame->path->descriptor->flags & WRAP_FUNCTION_REGION)
+        frame--;
     if (frame->stack == slot) /* else this is a tail call */
         return *(const uintptr_t *)slot != frame->path->resume;
     const bool on_own_stack = range_holds(thread->stack, slot);
     if (!range_holds(thread->stack, frame->stack))
-        return (on_own_stack || frame->stack < slot) && !on_signal_stack();
+        return (on_own_stack || frame->stack < slot) && !system_on_signal_stack();
     if (!slot_is_intact(frame))
         return true;
-    return frame->stack < slot && on_own_stack && !on_signal_stack();
+    return frame->stack < slot && on_own_stack && !system_on_signal_stack();
 }
 
 void frames_drop_stale(Thread *thread, uintptr_t slot)
@@ -59,28 +55,63 @@ void frames_drop_stale(Thread *thread, uintptr_t slot)
 
 void frames_abandon_above(Thread *thread, Frame *frame)
 {
+    if (thread->top <= frame)
+        return;
     for (; thread->top > frame; thread->top--) {
         thread->top->node->opened = 0;
         thread->top->node->record.flags |= WRAP_NODE_ABANDONED;
     }
+    if (thread->borrowed > frame)
+        thread->borrowed = NULL;
+    probe_follow(thread);
+}
+
+void frames_charge(Thread *thread, uint64_t now)
+{
+    uint64_t last = thread->last;
+    if (now > last && __atomic_compare_exchange_n(&thread->last, &last, now, false,
+                                                  __ATOMIC_RELAXED, __ATOMIC_RELAXED))
+        thread->top->node->self += now - last;
+}
+
+void frames_skip(Thread *thread, uint64_t ticks)
+{
+    thread->last += ticks;
+    thread->record->start += ticks;
+}
+
+void frames_push(Thread *thread, Path *path, uint64_t start)
+{
+    Frame *frame = thread->top + 1;
+    const Frame filled = {thread->top->stack, path, path->node, start};
+    *frame = filled;
+    atomic_signal_fence(memory_order_seq_cst);
+    thread->top = frame;
+    atomic_signal_fence(memory_order_seq_cst);
+    *frame = filled; /* a signal handler may have used it before it was ours */
+    if (start)
+        path->node->opened = start;
+    probe_follow(thread);
+}
+
+void frames_remove(const Hub *hub, Thread *thread, Frame *frame)
+{
+    WrapNode *node = frame->node;
+    node->opened = 0;
+    if (hub->mode >= WRAP_MODE_PROFILE && frame->start) {
+        const uint64_t length = thread->last - frame->start;
+        node->shortest = length < node->shortest ? length : node->shortest;
+        node->longest = length > node->longest ? length : node->longest;
+    }
+    for (; frame < thread->top; frame++)
+        frame[0] = frame[1];
+    thread->top--;
+    probe_follow(thread);
 }
 
 void frames_end_innermost(const Hub *hub, Thread *thread)
 {
-    if (thread->top == thread->root)
-        return;
-    const uint64_t now = clock_now(hub);
-    if (now > thread->last) {
-        thread->top->node->self += now - thread->last;
-        thread->last = now;
-    }
-    for (const uintptr_t slot = thread->top->stack; thread->top->stack == slot; thread->top--) {
-        WrapNode *node = thread->top->node;
-        node->opened = 0;
-        if (hub->mode != WRAP_MODE_PROFILE)
-            continue;
-        const uint64_t length = thread->last - thread->top->start;
-        node->shortest = length < node->shortest ? length : node->shortest;
-        node->longest = length > node->longest ? length : node->longest;
-    }
+    frames_charge(thread, clock_now(hub));
+    for (const uintptr_t slot = thread->top->stack; slot != NO_SLOT && thread->top->stack == slot;)
+        frames_remove(hub, thread, thread->top);
 }

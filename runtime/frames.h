@@ -14,4 +14,16 @@ void frames_abandon_above(Thread *thread, Frame *frame);
 /* Ends the innermost call now, as a return would. */
 void frames_end_innermost(const Hub *hub, Thread *thread);
 
+/* The trampoline's steps, for regions. Like it, they need no shield. */
+
+/* Gives the time up to `now` to the innermost frame. */
+void frames_charge(Thread *thread, uint64_t now);
+/* Gives that much of the time since the last event to nothing. */
+void frames_skip(Thread *thread, uint64_t ticks);
+/* Opens a frame that lasts no longer than the call below it. With a `start` of 0 it is no call of
+ * this thread's, and only a parent for those that follow. */
+void frames_push(Thread *thread, Path *path, uint64_t start);
+/* Ends a frame at the thread's last event. Those above it stay open. */
+void frames_remove(const Hub *hub, Thread *thread, Frame *frame);
+
 #endif

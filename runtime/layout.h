@@ -13,12 +13,16 @@
 #define WRAP_RETURN_PAGES 128 /* pages of return stubs: one stub for each timed call site */
 #define WRAP_RETURN_SIZE 16   /* bytes in a stub; the first of a page is its header */
 #define WRAP_RETURN_PAGE 4096
+#define WRAP_MAX_COUNTERS 8
+#define WRAP_DETOURS 1024 /* ways into an observer: one for each function and calling module */
+#define WRAP_DETOUR_SIZE 32
 
 /* ---- Notes: how the runtime and `wrapgen check` find what was linked ---- */
 
 #define WRAP_NOTE_OWNER "wrapcc"
 #define WRAP_NOTE_SETTINGS 0x5701 /* fields (common/fields.h) of a library or of a link */
 #define WRAP_NOTE_COPY 0x5801     /* leads to a Copy; count up when a struct in state.h changes */
+#define WRAP_NOTE_OBSERVER 0x5901 /* leads to a WrapObserver; count up when observer.h changes */
 
 /* A trampoline reaches the runtime through these symbols. Their number counts up when the
  * descriptor or the hand-over changes, so that each archive pulls in a runtime that fits it. */
@@ -56,6 +60,7 @@
 #define THREAD_STACK_LOW 40
 #define THREAD_STACK_HIGH 48
 #define THREAD_FOLDED 56
+#define THREAD_PROBED 64
 #define TABLE_MASK 0
 #define TABLE_BUCKETS 8
 #define FRAME_STACK 0
@@ -74,6 +79,7 @@
 #define PATH_DESCRIPTOR 64
 #define PATH_HASH_FACTOR 0x61c88647
 #define PATH_HASH_SHIFT 32
+#define PATH_PAUSED_CONTEXT 0xfffffffe00000000
 
 /* Where it takes the time from. */
 #define PULSE_BY_TICK 0
@@ -105,7 +111,16 @@
 
 /* ---- A wrapped function, in the data of the member that defines it ---- */
 
-enum { WRAP_FUNCTION_COUNT_ONLY = 1 };
+/* A function's record in a profile has these flags too. */
+enum {
+    WRAP_FUNCTION_COUNT_ONLY = 1,
+    WRAP_FUNCTION_UNCOUNTED = 2,      /* wrapped only for its library's observer */
+    WRAP_FUNCTION_BINDING = 4,        /* for Fortran; it goes by the name of the C function */
+    WRAP_FUNCTION_REGION = 8,         /* no function, but a stretch of time with a label */
+    WRAP_FUNCTION_WORK = 16,          /* its time belongs to the library, or program, above it */
+    WRAP_FUNCTION_NAMED_BY_SITE = 32, /* each site is a row of its own */
+    WRAP_FUNCTION_LINGERS = 64,       /* it is left open, and ends at its thread's `end` */
+};
 
 /* Each offset counts from the field that holds it, so a descriptor needs no load-time relocation.
  * `names` holds a symbol and a display name for each alias, the row's first, and then "". */
@@ -130,9 +145,14 @@ typedef enum { WRAP_MODE_OFF, WRAP_MODE_COUNT, WRAP_MODE_LIGHT, WRAP_MODE_PROFIL
 typedef enum { WRAP_CLOCK_MONOTONIC, WRAP_CLOCK_COUNTER } WrapClock;
 
 enum {
-    WRAP_FILE_FINISHED = 1, /* the exit handlers ran */
-    WRAP_FILE_STUNTED = 2,  /* the file could not grow, so later call paths are missing */
+    WRAP_FILE_FINISHED = 1,      /* the exit handlers ran */
+    WRAP_FILE_STUNTED = 2,       /* the file could not grow, so later call paths are missing */
+    WRAP_FILE_LEFT = 4,          /* the process will write no more */
+    WRAP_FILE_COUNTERS_LOST = 8, /* a counter could not be read at times */
 };
+
+#define WRAP_NO_RANK UINT32_MAX
+enum { WRAP_MAX_RANKS = 1 << 24 };
 
 enum { WRAP_CLOCK_COST_READS = 64 };
 
@@ -143,7 +163,10 @@ typedef enum {
     WRAP_RECORD_FUNCTION, /* WrapFunction, then the symbol */
     WRAP_RECORD_MODULE,   /* WrapModule, then the path and the build ID in hex */
     WRAP_RECORD_THREAD,
-    WRAP_RECORD_NODE,
+    WRAP_RECORD_NODE, /* WrapNode, then a self value for each counter */
+    WRAP_RECORD_TRAFFIC,
+    WRAP_RECORD_PEER,
+    WRAP_RECORD_NOTE, /* a sentence for the report */
 } WrapRecordType;
 
 /* A record's offset in the file, or 0 for none. It always leads backwards. */
@@ -165,7 +188,12 @@ typedef uint32_t WrapReference;
     FIELD(64, pid)                                                               \
     FIELD(64, clock_cost)      /* ticks that WRAP_CLOCK_COST_READS reads took */ \
     FIELD(64, step_sum_us)     /* light: the steps of the coarse tick, */        \
-    FIELD(64, step_squares_us) /* and their squares */
+    FIELD(64, step_squares_us) /* and their squares */                           \
+    FIELD(32, rank)                                                              \
+    FIELD(32, ranks)          /* in the launch, or 0 if that is not known */     \
+    FIELD(64, copied_unix_ns) /* when a checkpoint took this copy, or 0 */       \
+    FIELD(64, paused)         /* ticks */                                        \
+    FIELD(64, counter_cost)   /* ticks that one read of all counters took */
 
 #define WRAP_RECORD_FIELDS(FIELD) FIELD(32, size) FIELD(16, type) FIELD(16, flags)
 #define WRAP_FUNCTION_FIELDS(FIELD) FIELD(32, library) FIELD(32, reserved)
@@ -187,6 +215,19 @@ typedef uint32_t WrapReference;
     FIELD(64, shortest)                                                           \
     FIELD(64, longest)                                                            \
     FIELD(64, opened) /* when the call that is open now began, or 0 */
+
+#define WRAP_TRAFFIC_FIELDS(FIELD) \
+    FIELD(32, node)                \
+    FIELD(32, reserved)            \
+    FIELD(64, messages_sent)       \
+    FIELD(64, bytes_sent)          \
+    FIELD(64, messages_received)   \
+    FIELD(64, bytes_received)      \
+    FIELD(64, smallest)            \
+    FIELD(64, largest)
+
+#define WRAP_PEER_FIELDS(FIELD) \
+    FIELD(32, rank) FIELD(32, reserved) FIELD(64, messages) FIELD(64, bytes)
 
 #define WRAP_MEMBER(bits, name) uint##bits##_t name;
 
@@ -218,6 +259,18 @@ typedef struct {
     WrapRecord record;
     WRAP_NODE_FIELDS(WRAP_MEMBER)
 } WrapNode;
+
+/* The messages of a node's calls. */
+typedef struct {
+    WrapRecord record;
+    WRAP_TRAFFIC_FIELDS(WRAP_MEMBER)
+} WrapTraffic;
+
+/* What the process has sent to one rank, point to point. */
+typedef struct {
+    WrapRecord record;
+    WRAP_PEER_FIELDS(WRAP_MEMBER)
+} WrapPeer;
 
 #endif
 #endif

@@ -1,5 +1,7 @@
 #include "runtime/message.h"
 
+#include "runtime/launcher.h"
+#include "runtime/records.h"
 #include "runtime/system.h"
 
 #include <errno.h>
@@ -51,6 +53,12 @@ void message_write(const Hub *hub, const char *const *parts)
         if (!(pending & raised))
             SYSTEM_CALL(SYS_rt_sigtimedwait, &raised, NULL, &no_wait, sizeof raised);
     }
+}
+
+void message_note(const Hub *hub, const char *sentence)
+{
+    if (records_note(hub, sentence) && launcher_speaks(&hub->launcher))
+        MESSAGE(hub, sentence);
 }
 
 void message_out_of_memory(Hub *hub)

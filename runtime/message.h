@@ -14,6 +14,9 @@ bool message_goes_to_terminal(void);
 void message_write(const Hub *hub, const char *const *parts);
 #define MESSAGE(hub, ...) message_write(hub, (const char *const[]){__VA_ARGS__, NULL})
 
+/* Says something that limits the figures, once for a launch, and notes it in the file for the
+ * report. The caller holds the lock, and the session is open. */
+void message_note(const Hub *hub, const char *sentence);
 /* Says once that calls go unrecorded, and notes it in the file. The caller holds the lock. */
 void message_out_of_memory(Hub *hub);
 

@@ -23,8 +23,10 @@ static Path *look_up(const Thread *thread, uint64_t key, uintptr_t site)
     return path;
 }
 
-Path *paths_find(const Thread *thread, uint32_t id, uintptr_t site)
+Path *paths_find(const Hub *hub, const Thread *thread, uint32_t id, uintptr_t site)
 {
+    if (hub->paused)
+        return look_up(thread, PATH_PAUSED_CONTEXT | id, site);
     Path *path = look_up(thread, thread->top->path->context | id, site);
     return path || !thread->folded ? path : look_up(thread, thread->folded | id, site);
 }
@@ -57,7 +59,8 @@ static bool add_node(const Hub *hub, const Thread *thread, Path *path, WrapRefer
     Session *session = hub->session;
     const size_t alignment = session->last_to_grow == thread ? CACHE_LINE : 2 * CACHE_LINE;
     session->last_to_grow = thread;
-    path->node = store_add(hub, WRAP_RECORD_NODE, sizeof *path->node, alignment, &path->reference);
+    const size_t size = sizeof *path->node + hub->event_count * sizeof(uint64_t);
+    path->node = store_add(hub, WRAP_RECORD_NODE, size, alignment, &path->reference);
     if (!path->node)
         return false;
     path->node->parent = parent;
@@ -87,6 +90,11 @@ static bool is_open(const Path *path, uint32_t id)
 static uint16_t place(const Hub *hub, Thread *thread, Path *path, uint32_t id)
 {
     const Path *parent = thread->top->path->owner;
+    if (hub->paused) {
+        path->key = PATH_PAUSED_CONTEXT | id;
+        thread->path_count++;
+        return 0;
+    }
     if (++thread->path_count > WRAP_MAX_PATHS && hub->mode != WRAP_MODE_COUNT) {
         thread->folded = folded_context;
         path->key = folded_context | id;
@@ -103,7 +111,7 @@ static uint16_t place(const Hub *hub, Thread *thread, Path *path, uint32_t id)
 }
 
 /* Sets what the trampoline does with the path's calls. Returns its node's flags. */
-static uint16_t choose_kind(const Hub *hub, Path *path, const Call *call)
+static uint16_t choose_kind(const Hub *hub, const Thread *thread, Path *path, const Call *call)
 {
     const uint16_t flags = call->tail ? WRAP_NODE_TAIL : 0;
     path->kind = PATH_COUNTED;
@@ -111,6 +119,11 @@ static uint16_t choose_kind(const Hub *hub, Path *path, const Call *call)
         return flags;
     if (call->descriptor->flags & WRAP_FUNCTION_COUNT_ONLY)
         return flags | WRAP_NODE_UNTIMED;
+    if (call->descriptor->flags & WRAP_FUNCTION_REGION) {
+        path->resume = thread->top->path->resume;
+        path->kind = PATH_TIMED;
+        return flags;
+    }
     path->resume = call->tail ? call->site : returns_resume_for(call->site);
     if (!path->resume)
         return flags | WRAP_NODE_NO_STUB;
@@ -140,12 +153,12 @@ Path *paths_add(const Hub *hub, Thread *thread, const Call *call)
         return NULL;
     path->site = call->site;
     path->descriptor = call->descriptor;
-    path->body = (uintptr_t)follow(&call->descriptor->body);
+    path->body = call->body;
     const uint16_t flags = place(hub, thread, path, call->descriptor->id);
-    if (call->ignored) {
+    if (call->ignored || hub->paused) {
         path->kind = PATH_IGNORED;
         path->node = &thread->unrecorded;
-    } else if (!record(hub, thread, path, call, flags | choose_kind(hub, path, call))) {
+    } else if (!record(hub, thread, path, call, flags | choose_kind(hub, thread, path, call))) {
         return NULL;
     }
     if (thread->path_count > thread->table->mask / 4)

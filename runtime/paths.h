@@ -8,14 +8,14 @@
 /* What is known of a call before its path is made. */
 typedef struct {
     const WrapDescriptor *descriptor; /* has its id */
-    uintptr_t site;
+    uintptr_t site, body;
     const Module *module; /* holds the site; NULL if none does */
     bool tail;
     bool ignored;
 } Call;
 
 /* The path of a call from the innermost open one, or NULL. */
-Path *paths_find(const Thread *thread, uint32_t id, uintptr_t site);
+Path *paths_find(const Hub *hub, const Thread *thread, uint32_t id, uintptr_t site);
 
 /* These return NULL if memory has run out. The caller holds the lock. */
 Path *paths_start(const Hub *hub, Thread *thread, WrapReference thread_record);

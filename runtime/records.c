@@ -19,13 +19,16 @@ static const char layout[] =
     "layout=4 function" WRAP_FUNCTION_FIELDS(DESCRIBE) " symbol:string\0"
     "layout=5 module" WRAP_MODULE_FIELDS(DESCRIBE) " path:string build_id:string\0"
     "layout=6 thread" WRAP_THREAD_FIELDS(DESCRIBE) "\0"
-    "layout=7 node" WRAP_NODE_FIELDS(DESCRIBE) "\0"
+    "layout=7 node" WRAP_NODE_FIELDS(DESCRIBE) " counters:u64[]\0"
+    "layout=8 traffic" WRAP_TRAFFIC_FIELDS(DESCRIBE) "\0"
+    "layout=9 peer" WRAP_PEER_FIELDS(DESCRIBE) "\0"
+    "layout=10 note text:string\0"
     "release=" WRAP_VERSION;
 // clang-format on
 
 /* Writes a record made of two parts, and returns it. */
-static const WrapRecord *write_record(const Hub *hub, WrapRecordType type, Span first, Span second,
-                                      WrapReference *reference)
+static WrapRecord *write_record(const Hub *hub, WrapRecordType type, Span first, Span second,
+                                WrapReference *reference)
 {
     const size_t room = first.size + second.size + 1;
     WrapRecord *record = store_add(hub, type, sizeof *record + room, sizeof *record, reference);
@@ -67,15 +70,24 @@ bool records_open(const Hub *hub)
     header->clock = hub->clock;
     header->start = session->start;
     header->start_unix_ns = session->start_unix_ns;
-    header->launch = hub->launch;
+    header->launch = hub->launcher.launch;
     header->pid = (uint64_t)session->pid;
+    header->rank = hub->launcher.rank;
+    header->ranks = hub->launcher.ranks;
     header->clock_cost = clock_cost(hub);
     clock_update(hub);
     WrapReference reference;
     write_record(hub, WRAP_RECORD_PROCESS, (Span){layout, sizeof layout},
-                 (Span){hub->fields, hub->fields_size}, &reference);
+                 (Span){hub->fields.data, hub->fields.size}, &reference);
     store_publish(hub, &session->store);
     return true;
+}
+
+bool records_note(const Hub *hub, const char *sentence)
+{
+    const Known *before = hub->session->notes;
+    write_once(hub, &hub->session->notes, WRAP_RECORD_NOTE, span_of(sentence));
+    return hub->session->notes != before;
 }
 
 static bool make_room_for(Session *session, uint32_t id)
@@ -105,9 +117,12 @@ WrapReference records_function(const Hub *hub, const WrapDescriptor *descriptor)
                                        write_once(hub, &session->libraries, WRAP_RECORD_LIBRARY,
                                                   note_contents(follow(&descriptor->library)))};
     const Span members = {(const char *)&function.library, sizeof function - sizeof(WrapRecord)};
-    if (function.library)
-        write_record(hub, WRAP_RECORD_FUNCTION, members, span_of(follow(&descriptor->names)),
-                     reference);
+    WrapRecord *record = function.library
+                             ? write_record(hub, WRAP_RECORD_FUNCTION, members,
+                                            span_of(follow(&descriptor->names)), reference)
+                             : NULL;
+    if (record)
+        record->flags = (uint16_t)descriptor->flags;
     return *reference;
 }
 

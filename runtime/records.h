@@ -7,6 +7,8 @@
 
 /* Starts the session's file. */
 bool records_open(const Hub *hub);
+/* Leaves a sentence for the report. Returns whether it is new. */
+bool records_note(const Hub *hub, const char *sentence);
 /* The descriptor has its id. */
 WrapReference records_function(const Hub *hub, const WrapDescriptor *descriptor);
 WrapReference records_module(const Hub *hub, const Module *module);

@@ -1,7 +1,11 @@
 #include "runtime/session.h"
 
+#include "runtime/checkpoint.h"
 #include "runtime/clock.h"
+#include "runtime/counters.h"
 #include "runtime/frames.h"
+#include "runtime/launcher.h"
+#include "runtime/local.h"
 #include "runtime/message.h"
 #include "runtime/records.h"
 #include "runtime/system.h"
@@ -25,13 +29,32 @@ bool session_start(Hub *hub)
     pulse->source = hub->mode == WRAP_MODE_LIGHT       ? PULSE_BY_TICK
                     : hub->clock == WRAP_CLOCK_COUNTER ? PULSE_BY_COUNTER
                                                        : PULSE_BY_MONOTONIC;
+    if (hub->session)
+        counters_stop_all(hub);
     session->arena = arena;
     session->pulse = pulse;
     session->pid = system_pid();
     clock_start(hub, session);
+    session->paused_at = session->start;
     hub->session = session;
     /* Last: hub_lock takes a dead pulse to mean that the holder may be another process. */
     __atomic_store_n(&pulse->alive, true, __ATOMIC_RELEASE);
+    return true;
+}
+
+static bool open_file(Hub *hub)
+{
+    if (!hub->prepared) {
+        counters_choose(hub);
+        local_choose(hub);
+        hub->prepared = true;
+    }
+    if (!records_open(hub))
+        return false;
+    counters_explain(hub);
+    checkpoint_begin(hub);
+    if (hub->mode == WRAP_MODE_LIGHT)
+        hub->session->pulse->tick = clock_monotonic();
     return true;
 }
 
@@ -39,16 +62,43 @@ bool session_open(Hub *hub)
 {
     if (!hub->session->pulse->alive && !session_start(hub))
         return false;
-    Session *session = hub->session;
-    if (!session->store.header && !records_open(hub))
+    const Session *session = hub->session;
+    if (!session->store.header && !open_file(hub))
         return false;
-    if (hub->mode == WRAP_MODE_LIGHT && !session->ticker.owner) {
-        session->pulse->tick = clock_monotonic();
-        /* A thread started by a vfork child would end with it. */
-        if (hub->copies && session->pid == system_pid())
-            hub->copies->start_ticker(session);
-    }
+    const bool lacks_helper = (hub->mode == WRAP_MODE_LIGHT && !session->ticker.owner) ||
+                              (*hub->local && !session->flusher.owner);
+    /* A thread started by a vfork child would end with it. */
+    if (lacks_helper && hub->copies && session->pid == system_pid())
+        hub->copies->start_helpers(hub);
     return true;
+}
+
+/* The pause belongs to nothing, except in calls that lasted through it in other threads. */
+static void account_for_pause(const Hub *hub)
+{
+    Session *session = hub->session;
+    const uint64_t now = clock_now(hub);
+    for (Thread *thread = session->threads; thread; thread = thread->next) {
+        const uint64_t since =
+            thread->last > session->paused_at ? thread->last : session->paused_at;
+        if (now > since && (thread == this_thread || thread->top == thread->root))
+            frames_skip(thread, now - since);
+    }
+    session->store.header->paused += now > session->paused_at ? now - session->paused_at : 0;
+    session->paused_at = now;
+}
+
+void session_pause(Hub *hub, bool paused)
+{
+    if (paused == hub->paused || !session_open(hub))
+        return;
+    if (paused)
+        hub->session->paused_at = clock_now(hub);
+    else
+        account_for_pause(hub);
+    hub->paused = paused;
+    for (const Copy *copy = hub->copies; copy; copy = copy->next)
+        copy->follow_mode();
 }
 
 void session_finish(const Hub *hub)
@@ -58,16 +108,19 @@ void session_finish(const Hub *hub)
     Thread *own = threads_find(session);
     if (own)
         frames_drop_stale(own, (uintptr_t)__builtin_frame_address(0));
+    if (hub->paused)
+        account_for_pause(hub);
     clock_update(hub);
     for (const Thread *thread = session->threads; thread; thread = thread->next) {
         const bool in_call = thread->top != thread->root && thread->tid &&
                              system_thread_exists(session->pid, thread->tid);
-        if (in_call || thread == own)
+        const WrapDescriptor *innermost = thread->top->path->descriptor;
+        if ((in_call || thread == own) && !(innermost && innermost->flags & WRAP_FUNCTION_LINGERS))
             thread->record->end = header->end;
     }
     header->flags |= WRAP_FILE_FINISHED;
     if (!session->store.failed && session->pid == hub->first_pid && hub->permanent &&
-        message_goes_to_terminal())
+        launcher_speaks(&hub->launcher) && message_goes_to_terminal())
         MESSAGE(hub, "profile written to ", hub->folder + hub->folder_name,
                 "; read it with wrapprof");
 }

@@ -8,6 +8,8 @@
 bool session_start(Hub *hub);
 /* Makes sure that the session is this process's own, and has its file and its clock. */
 bool session_open(Hub *hub);
+/* While paused, calls go unrecorded in all threads. */
+void session_pause(Hub *hub, bool paused);
 /* Marks the file as finished. Calls that come later still are recorded. */
 void session_finish(const Hub *hub);
 

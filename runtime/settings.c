@@ -2,6 +2,7 @@
 
 #include "runtime/clock.h"
 #include "runtime/common/rules.h"
+#include "runtime/launcher.h"
 #include "runtime/message.h"
 #include "runtime/system.h"
 
@@ -29,34 +30,13 @@ bool settings_parse_mode(const char *word, WrapMode *mode)
     return false;
 }
 
-static const char *batch_job(const Invocation *invocation)
+const char *settings_job(const Invocation *invocation)
 {
     static const char names[][16] = {"FLUX_JOB_ID", "SLURM_JOB_ID", "PBS_JOBID", "LSB_JOBID"};
     const char *job = NULL;
     for (size_t i = 0; !job && i < sizeof names / sizeof *names; i++)
         job = settings_variable(invocation, names[i]);
     return job;
-}
-
-static uint64_t mix(uint64_t hash, const char *text)
-{
-    for (; text && *text; text++)
-        hash = (hash ^ (unsigned char)*text) * 0x9e3779b97f4a7c15U;
-    return hash;
-}
-
-/* The same for all that one wraprun starts, and for the ranks of one PMIx job. Open MPI's job
- * numbers come round again, but its transport key is random. */
-static uint64_t identify_launch(const Hub *hub, const Invocation *invocation)
-{
-    const char *given = settings_variable(invocation, WRAP_LAUNCH_VARIABLE);
-    const char *job = settings_variable(invocation, "PMIX_NAMESPACE");
-    if (given)
-        return mix(1, given);
-    if (job)
-        return mix(mix(1, job),
-                   settings_variable(invocation, "OMPI_MCA_orte_precondition_transports"));
-    return (clock_unix() ^ (uint64_t)hub->first_pid << 40) * 0x9e3779b97f4a7c15U;
 }
 
 static void add_name_part(Text *path, const char *part)
@@ -69,18 +49,25 @@ static void add_name_part(Text *path, const char *part)
     text_add(path, "-");
 }
 
+/* Returns where `name` starts in the path. */
+static size_t add_absolute(Text *path, const char *start, const char *name)
+{
+    if (*start && *name != '/') {
+        text_add(path, start);
+        text_add(path, "/");
+    }
+    const size_t place = path->size;
+    text_add(path, name);
+    return place;
+}
+
 /* The folder is fixed now, as the program may change its own before its first call. */
 static void name_folder(Hub *hub, const Invocation *invocation, const char *start)
 {
     const char *chosen = settings_variable(invocation, "WRAP_OUT");
     Text path = text_in(hub->folder, sizeof hub->folder);
-    if (*start && !(chosen && *chosen == '/')) {
-        text_add(&path, start);
-        text_add(&path, "/");
-    }
-    hub->folder_name = path.size;
+    hub->folder_name = add_absolute(&path, start, chosen ? chosen : "");
     if (chosen) {
-        text_add(&path, chosen);
         while (path.size > 1 && path.data[path.size - 1] == '/') /* it would follow a link */
             path.data[--path.size] = '\0';
         return;
@@ -91,9 +78,9 @@ static void name_folder(Hub *hub, const Invocation *invocation, const char *star
         program = invocation->arguments[0];
     if (program)
         add_name_part(&path, string_basename(program));
-    if (batch_job(invocation))
-        add_name_part(&path, batch_job(invocation));
-    text_add_number(&path, hub->launch >> 23, 36, 8);
+    if (settings_job(invocation))
+        add_name_part(&path, settings_job(invocation));
+    text_add_number(&path, hub->launcher.launch >> 23, 36, 8);
 }
 
 static void complain_of_filter(const Hub *hub, const char *path, const RulesError *error)
@@ -143,12 +130,35 @@ static bool may_use_counter(const Hub *hub, const Invocation *invocation)
     return true;
 }
 
-static void add_field(Text *fields, const char *key, const char *value)
+static void read_checkpoint_settings(Hub *hub, const Invocation *invocation, const char *start)
 {
-    if (!value)
-        return;
-    text_add(fields, key);
-    text_add_whole(fields, value);
+    enum { DEFAULT_SECONDS = 30, MOST_SECONDS = 1000000 };
+    const char *seconds = settings_variable(invocation, "WRAP_FLUSH_SECONDS");
+    uint64_t number = DEFAULT_SECONDS;
+    if (seconds && !(string_to_number(seconds, 10, &number) && number && number <= MOST_SECONDS)) {
+        MESSAGE(hub, "WRAP_FLUSH_SECONDS=", seconds, ": not a whole number of seconds; using 30");
+        number = DEFAULT_SECONDS;
+    }
+    hub->flush_seconds = (uint32_t)number;
+
+    const char *chosen = settings_variable(invocation, "WRAP_TMPDIR");
+    const char *place = chosen ? chosen : settings_variable(invocation, "TMPDIR");
+    Text local = text_in(hub->local, sizeof hub->local);
+    hub->must_be_local = chosen;
+    if (place)
+        add_absolute(&local, start, place);
+}
+
+/* The program may overwrite its variables before its first call. */
+static const char *keep(const char *value)
+{
+    const size_t size = value ? span_of(value).size + 1 : 0;
+    char *copy = value ? system_map(size) : NULL;
+    if (copy) {
+        Text text = text_in(copy, size);
+        text_add(&text, value);
+    }
+    return copy;
 }
 
 void settings_read(Hub *hub, const Invocation *invocation)
@@ -160,18 +170,21 @@ void settings_read(Hub *hub, const Invocation *invocation)
     SYSTEM_CALL(SYS_uname, &names);
 
     clock_choose(hub, may_use_counter(hub, invocation));
-    hub->launch = identify_launch(hub, invocation);
+    hub->launcher = launcher_identify(invocation);
     const char *first_folder = settings_variable(invocation, WRAP_FOLDER_VARIABLE);
     name_folder(hub, invocation, first_folder ? first_folder : start);
+    read_checkpoint_settings(hub, invocation, first_folder ? first_folder : start);
+    hub->counter_names = keep(settings_variable(invocation, "WRAP_COUNTERS"));
 
-    Text fields = text_in(hub->fields, sizeof hub->fields);
-    add_field(&fields, "host=", names.nodename);
-    add_field(&fields, "folder=", start);
-    add_field(&fields, "job=", batch_job(invocation));
+    Text fields = text_in(hub->fields_room, MAX_COMMAND + 3 * PATH_MAX);
+    fields_put(&fields, "host", names.nodename);
+    fields_put(&fields, "folder", start);
+    fields_put(&fields, "job", settings_job(invocation));
     const char *filter = settings_variable(invocation, "WRAP_FILTER");
     if (filter && read_filter(hub, filter))
-        add_field(&fields, "filter=", filter);
+        fields_put(&fields, "filter", filter);
     for (int i = 0; i < invocation->argument_count; i++)
-        add_field(&fields, "argument=", invocation->arguments[i]);
-    hub->fields_size = fields.size;
+        fields_put(&fields, "argument", invocation->arguments[i]);
+    hub->fields =
+        (Text){fields.data, sizeof hub->fields_room, fields.size + fields.overflowed, false};
 }

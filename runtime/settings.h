@@ -13,6 +13,8 @@ typedef struct {
 
 /* The variable's value, or NULL if it is unset or empty. */
 const char *settings_variable(const Invocation *invocation, const char *name);
+/* The id of the batch job, or NULL. */
+const char *settings_job(const Invocation *invocation);
 /* Returns false, leaving `mode` alone, for a word that is no mode. */
 bool settings_parse_mode(const char *word, WrapMode *mode);
 /* Sets up a new hub, whose mode is set: its clock, folder, filter and process record. */

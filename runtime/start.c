@@ -4,7 +4,8 @@
  * Constructors and destructors run one at a time, so finding the hub needs no lock. */
 #include "runtime/start.h"
 
-#include "runtime/common/fields.h"
+#include "runtime/checkpoint.h"
+#include "runtime/helper.h"
 #include "runtime/message.h"
 #include "runtime/modules.h"
 #include "runtime/orphan.h"
@@ -12,6 +13,7 @@
 #include "runtime/session.h"
 #include "runtime/settings.h"
 #include "runtime/system.h"
+#include "runtime/threads.h"
 #include "runtime/ticker.h"
 
 #include <errno.h>
@@ -26,6 +28,40 @@ extern const void *WRAP_ENTRY __attribute__((weak, alias("entry")));
 
 extern const Elf64_Nhdr copy_note;
 
+static const void **second_entry;
+
+static void follow_mode(void)
+{
+    const Hub *hub = this_copy.hub;
+    entry = hub->paused                        ? arch_enter_paused
+            : hub->mode == WRAP_MODE_COUNT     ? arch_enter_count
+            : hub->mode == WRAP_MODE_LIGHT     ? arch_enter_light
+            : hub->clock == WRAP_CLOCK_COUNTER ? arch_enter_counter
+                                               : arch_enter_monotonic;
+    if (second_entry)
+        *second_entry = entry;
+}
+
+void start_mirror_entry(const void **word)
+{
+    second_entry = word;
+    follow_mode();
+}
+
+static void start_helpers(Hub *hub)
+{
+    if (hub->mode == WRAP_MODE_LIGHT && !hub->session->ticker.owner)
+        ticker_start(hub);
+    if (*hub->local && !hub->session->flusher.owner)
+        checkpoint_start_flusher(hub);
+}
+
+void start_if_rank(Hub *hub)
+{
+    if (hub->launcher.rank != WRAP_NO_RANK && hub->launcher.ranks != 1)
+        threads_current(hub);
+}
+
 static void join(Hub *hub)
 {
     this_copy.hub = hub;
@@ -35,24 +71,16 @@ static void join(Hub *hub)
     hub->permanent |= range_holds(module_range(&hub->program), (uintptr_t)&copy_note);
     if (hub->session->pulse->alive && hub->session->store.header)
         hub->session->store.header->flags &= ~(uint32_t)WRAP_FILE_FINISHED;
+    follow_mode();
     hub_unlock(hub);
-
-    entry = hub->mode == WRAP_MODE_COUNT       ? arch_enter_count
-            : hub->mode == WRAP_MODE_LIGHT     ? arch_enter_light
-            : hub->clock == WRAP_CLOCK_COUNTER ? arch_enter_counter
-                                               : arch_enter_monotonic;
     __atomic_store_n(&active, UINT32_MAX, __ATOMIC_RELEASE);
-}
-
-const void *start_entry(void)
-{
-    return entry;
 }
 
 Copy this_copy = {
     .self = &this_copy,
     .join = join,
-    .start_ticker = ticker_start,
+    .follow_mode = follow_mode,
+    .start_helpers = start_helpers,
     .stubs = {(uintptr_t)arch_return_stubs, (uintptr_t)arch_return_stubs + RETURNS_SIZE},
 };
 
@@ -61,7 +89,7 @@ typedef struct {
     Module program;
     Hub *hub;
     bool started; /* another copy has been here before */
-    bool linked_by_wrapcc;
+    bool linked_by_wrapcc, has_library;
     const char *default_mode;
 } Survey;
 
@@ -84,6 +112,7 @@ static void survey_settings(const Elf64_Nhdr *note, void *context)
 {
     Survey *survey = context;
     survey->linked_by_wrapcc |= fields_get(note_contents(note), "linked") != NULL;
+    survey->has_library |= fields_get(note_contents(note), "name") != NULL;
     if (!survey->default_mode)
         survey->default_mode = fields_get(note_contents(note), "default-mode");
 }
@@ -163,6 +192,8 @@ static void *start_shielded(void *invocation, void *unused)
     }
     join(hub);
     modules_each(wake_module, hub);
+    if (survey.has_library)
+        start_if_rank(hub);
     return NULL;
 }
 
@@ -195,23 +226,25 @@ static void *finish_shielded(void *context, void *unused)
     Session *session = hub->session;
     const bool recording =
         session->pulse->alive && session->store.header && session->pid == system_pid();
-    if (recording && session->ticker.owner == &this_copy) {
-        ticker_stop(session);
-        if (hub->copies)
-            hub->copies->start_ticker(session);
+    if (recording) {
+        helper_stop_if_own(&session->ticker);
+        helper_stop_if_own(&session->flusher);
     }
+    if (recording && hub->copies)
+        hub->copies->start_helpers(hub);
     if (recording && !hub->copies)
         session_finish(hub);
     if (!hub->copies && !hub->permanent)
         orphan_leave(hub);
+    const bool is_last = recording && !hub->copies;
     hub_unlock(hub);
-    return NULL;
+    return is_last ? hub : NULL;
 }
 
 static void finish(void)
 {
-    if (this_copy.hub)
-        shield_run(finish_shielded, this_copy.hub, NULL);
+    if (this_copy.hub && shield_run(finish_shielded, this_copy.hub, NULL))
+        checkpoint_end(this_copy.hub);
 }
 
 /* Priority 0: before the module's other constructors, and after its other destructors. */

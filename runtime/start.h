@@ -2,13 +2,16 @@
 #ifndef WRAP_START_H
 #define WRAP_START_H
 
-#include "runtime/layout.h"
+#include "runtime/state.h"
 
 typedef void StartFunction(int argument_count, char **arguments, char **variables);
 
 /* Does nothing the second time. */
 StartFunction start_copy;
-/* The trampoline for the mode, once the copy has joined a hub. */
-const void *start_entry(void);
+/* Keeps `word` pointing at the trampoline for the mode, once the copy has joined a hub. */
+void start_mirror_entry(const void **word);
+/* A rank records even if it makes no call, or it could not be told from one that is missing. The
+ * caller is shielded. */
+void start_if_rank(Hub *hub);
 
 #endif

@@ -9,13 +9,14 @@
 #ifndef WRAP_STATE_H
 #define WRAP_STATE_H
 
-#include "runtime/common/text.h"
+#include "runtime/common/fields.h"
 #include "runtime/layout.h"
 
 #include "arch.h"
 
 #include <elf.h>
 #include <linux/limits.h>
+#include <linux/perf_event.h>
 #include <stdatomic.h>
 #include <time.h>
 
@@ -38,7 +39,7 @@ typedef struct {
 
 /* The runtime's own flags in a descriptor. */
 enum {
-    FUNCTION_FILTERED_OUT = 1 << 16,
+    FUNCTION_OBSERVED = 1 << 16,     /* its library has an observer */
     FUNCTION_IGNORES_HOME = 1 << 17, /* a SharedDescriptor: direct calls from `home` do not count */
 };
 
@@ -73,6 +74,7 @@ struct Path {
      * function is twice on a chain of parents, and recursion cannot blow the tree up. */
     const Path *owner;
     const Path *parent;
+    WrapTraffic *traffic;
 };
 
 typedef struct {
@@ -81,11 +83,20 @@ typedef struct {
 } PathTable;
 
 typedef struct {
-    uintptr_t stack; /* the address of the slot */
-    const Path *path;
+    uintptr_t stack; /* the address of the slot; a region has that of the frame below it */
+    Path *path;
     WrapNode *node;
     uint64_t start;
 } Frame;
+
+/* The slot of a thread's root frame, and of the regions right above it. */
+#define NO_SLOT UINTPTR_MAX
+
+typedef struct {
+    const volatile struct perf_event_mmap_page *page; /* NULL unless rdpmc may be used */
+    uint64_t id, last;
+    int file; /* -1 if it is not counting */
+} Counter;
 
 struct Thread {
     const Pulse *pulse;
@@ -95,6 +106,7 @@ struct Thread {
     const Frame *limit;
     Range stack;     /* the part of its own stack that is known to be readable */
     uint64_t folded; /* the context of all further paths, once there are too many; else 0 */
+    bool probed;     /* probe_event must follow each event */
 
     Thread *next;
     WrapThread *record;
@@ -106,6 +118,17 @@ struct Thread {
     uint32_t path_count;
     bool stack_complete;
     bool in_libc;
+
+    Frame *borrowed;    /* stands for the call that it is helping with, in another thread */
+    const Path *lender; /* that call's path, */
+    Path *mirror;       /* and its like in this thread */
+    Thread *next_in_team;
+
+    uintptr_t probing;     /* where on the stack probe_event is running, or 0 */
+    WrapNode *probed_node; /* the innermost at the last event */
+    bool counting;
+    Counter counters[WRAP_MAX_COUNTERS];
+
     WrapNode unrecorded; /* takes the counts of ignored calls */
 };
 
@@ -126,12 +149,13 @@ typedef struct Known {
     WrapReference reference;
 } Known;
 
+/* A thread of the runtime's own. */
 typedef struct {
     const Copy *owner; /* whose code the thread runs; NULL if there is none */
     char *stack;
     int tid;
     _Atomic int stop;
-} Ticker;
+} Helper;
 
 struct Session {
     Pulse *pulse;
@@ -144,14 +168,26 @@ struct Session {
     const Thread *last_to_grow;
     WrapReference *functions; /* by id */
     uint32_t function_capacity;
-    Known *libraries, *modules;
+    Known *libraries, *modules, *notes;
     WrapReference program;
-    Ticker ticker;
+    Helper ticker, flusher;
+    uint64_t paused_at;
 };
 
 typedef int ClockFunction(clockid_t, struct timespec *);
 
 enum { MAX_COMMAND = 16384 };
+
+typedef struct {
+    uint64_t launch;
+    uint32_t rank, ranks; /* as in a WrapHeader */
+} Launcher;
+
+typedef struct {
+    uint64_t config;
+    uint32_t type;
+    bool user, kernel;
+} Event;
 
 struct Hub {
     _Atomic int lock; /* the holder's pid */
@@ -162,18 +198,26 @@ struct Hub {
     ClockFunction *read_clock; /* NULL without a vDSO */
     uint32_t last_id;
     int first_pid;
-    uint64_t launch;
+    Launcher launcher;
     uint64_t error_device, error_inode;  /* what standard error was at the start */
     uintptr_t first_thread, first_stack; /* the main thread's pointer, and the top of its stack */
     Module program;
     bool permanent; /* the executable holds a copy */
     bool orphaned;
     bool short_of_memory;
+    bool prepared; /* for the first session's file */
+    bool paused;
+    const char *counter_names; /* as the user gave them */
+    Event events[WRAP_MAX_COUNTERS];
+    uint32_t event_count;
+    uint32_t flush_seconds;
+    bool must_be_local;
     const char *rules;
     size_t folder_name; /* where in `folder` the part to show to the user starts */
     char folder[PATH_MAX];
-    size_t fields_size;
-    char fields[MAX_COMMAND + 3 * PATH_MAX]; /* the process record */
+    char local[PATH_MAX]; /* where the process records, if not in `folder`; else "" */
+    Text fields;          /* the process record */
+    char fields_room[MAX_COMMAND + 5 * PATH_MAX];
 };
 
 struct Copy {
@@ -181,7 +225,8 @@ struct Copy {
     Copy *next;
     const Copy *self; /* right once its module is relocated */
     void (*join)(Hub *);
-    void (*start_ticker)(Session *);
+    void (*follow_mode)(void); /* after `paused` has changed */
+    void (*start_helpers)(Hub *);
     Range stubs;
     bool started;
 };
@@ -209,6 +254,7 @@ CHECK_OFFSET(Thread, limit, THREAD_LIMIT);
 CHECK_OFFSET(Thread, stack.low, THREAD_STACK_LOW);
 CHECK_OFFSET(Thread, stack.high, THREAD_STACK_HIGH);
 CHECK_OFFSET(Thread, folded, THREAD_FOLDED);
+CHECK_OFFSET(Thread, probed, THREAD_PROBED);
 CHECK_OFFSET(PathTable, mask, TABLE_MASK);
 CHECK_OFFSET(PathTable, buckets, TABLE_BUCKETS);
 CHECK_OFFSET(Frame, stack, FRAME_STACK);
@@ -235,6 +281,17 @@ static inline bool range_holds(Range range, uintptr_t address)
 static inline const void *follow(const int32_t *offset)
 {
     return (const char *)offset + *offset;
+}
+
+static inline void point(int32_t *offset, const void *target)
+{
+    *offset = (int32_t)((const char *)target - (const char *)offset);
+}
+
+/* A field of the function's library, or NULL. */
+static inline const char *library_field(const WrapDescriptor *function, const char *key)
+{
+    return fields_get(note_contents(follow(&function->library)), key);
 }
 
 #endif

@@ -1,19 +1,16 @@
 #include "runtime/store.h"
 
+#include "runtime/local.h"
 #include "runtime/message.h"
 #include "runtime/system.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/mman.h>
-#include <sys/resource.h>
 #include <sys/stat.h>
-#include <sys/utsname.h>
 
 /* Pieces are multiples of the largest page size in use. */
 enum { LEAST_PIECE = 64 << 10, LARGEST_PIECE = 8 << 20 };
-
-static const char unpublished[] = ".new";
 
 static void fail(const Hub *hub, Store *store, long error)
 {
@@ -21,64 +18,32 @@ static void fail(const Hub *hub, Store *store, long error)
     if (store->header)
         store->header->flags |= WRAP_FILE_STUNTED;
     MESSAGE(hub, store->published ? "cannot record new call paths in " : "cannot record in ",
-            hub->folder + hub->folder_name, ": ", message_for_error(error),
-            "; the program runs on, and WRAP_OUT can name another folder");
+            *hub->local ? hub->local : hub->folder + hub->folder_name, ": ",
+            message_for_error(error), "; the program runs on, and ",
+            *hub->local ? "WRAP_TMPDIR" : "WRAP_OUT", " can name another folder");
 }
 
-/* Like mkdir -p. `path` is the same afterwards. */
-static long make_folders(char *path)
+void store_add_file_name(Text *path, const Session *session)
 {
-    long result = SYSTEM_CALL(SYS_mkdirat, AT_FDCWD, path, 0777);
-    if (result == -ENOENT) {
-        for (char *slash = path + 1; *slash; slash++)
-            if (*slash == '/') {
-                *slash = '\0';
-                SYSTEM_CALL(SYS_mkdirat, AT_FDCWD, path, 0777);
-                *slash = '/';
-            }
-        result = SYSTEM_CALL(SYS_mkdirat, AT_FDCWD, path, 0777);
-    }
-    return result == -EEXIST ? 0 : result;
-}
-
-static long open_folder(char *path)
-{
-    const long made = make_folders(path);
-    if (made < 0)
-        return made;
-    const long folder =
-        SYSTEM_CALL(SYS_openat, AT_FDCWD, path, O_PATH | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
-    char target;
-    if (folder == -ENOTDIR && SYSTEM_CALL(SYS_readlinkat, AT_FDCWD, path, &target, 1) > 0)
-        return -ELOOP;
-    return folder;
-}
-
-static void add_file_name(Text *path, const Session *session)
-{
-    static struct utsname names; /* too large for a signal's stack; the lock guards it */
-    SYSTEM_CALL(SYS_uname, &names);
-    for (char *letter = names.nodename; *letter; letter++)
-        if (*letter == '/')
-            *letter = '_';
-    text_add(path, "/");
-    text_add(path, names.nodename);
+    system_add_host(path);
     text_add(path, "-");
     text_add_number(path, (uint64_t)session->pid, 10, 1);
     text_add(path, "-");
     text_add_number(path, session->start_unix_ns, 36, 1);
     text_add(path, WRAP_FILE_SUFFIX);
-    text_add(path, unpublished);
 }
 
 static long create_file(const Hub *hub, Store *store)
 {
     Text path = text_in(store->path, sizeof store->path);
-    text_add(&path, hub->folder);
-    const long folder = open_folder(store->path);
+    text_add(&path, *hub->local ? hub->local : hub->folder);
+    const long folder =
+        *hub->local ? local_open(store->path) : system_open_folder(store->path, 0777);
     if (folder < 0)
         return folder;
-    add_file_name(&path, hub->session);
+    text_add(&path, "/");
+    store_add_file_name(&path, hub->session);
+    text_add(&path, STORE_DRAFT_SUFFIX);
     const long file = path.overflowed
                           ? -ENAMETOOLONG
                           : SYSTEM_CALL(SYS_openat, folder, string_basename(store->path),
@@ -87,11 +52,20 @@ static long create_file(const Hub *hub, Store *store)
     return file;
 }
 
+/* Another process may remove the folder, while it is still empty. */
+static long create_file_patiently(const Hub *hub, Store *store)
+{
+    long file = -ENOENT;
+    for (int tries = 0; file == -ENOENT && tries < 8; tries++)
+        file = create_file(hub, store);
+    return file;
+}
+
 static long open_file(const Hub *hub, Store *store)
 {
     const long file = store->header ? SYSTEM_CALL(SYS_openat, AT_FDCWD, store->path,
                                                   O_RDWR | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC)
-                                    : create_file(hub, store);
+                                    : create_file_patiently(hub, store);
     if (file < 0)
         return file;
     struct stat status = {0};
@@ -109,21 +83,15 @@ static long open_file(const Hub *hub, Store *store)
  * raise SIGBUS on a full disk. */
 static long map_piece(long file, const char *zeros, size_t size, size_t offset)
 {
-    for (size_t done = 0; done < size;) {
-        const long written = SYSTEM_CALL(SYS_pwrite64, file, zeros, size - done, offset + done);
-        if (written <= 0)
-            return written ? written : -ENOSPC;
-        done += (size_t)written;
-    }
-    return SYSTEM_CALL(SYS_mmap, 0, size, PROT_READ | PROT_WRITE, MAP_SHARED, file, offset);
+    const long written = system_write(file, zeros, size, offset);
+    return written < 0
+               ? written
+               : SYSTEM_CALL(SYS_mmap, 0, size, PROT_READ | PROT_WRITE, MAP_SHARED, file, offset);
 }
 
 static long extend_file(const Hub *hub, Store *store, const char *zeros, size_t size)
 {
-    /* A write past the limit would raise SIGXFSZ. */
-    struct rlimit limit = {RLIM_INFINITY, RLIM_INFINITY};
-    SYSTEM_CALL(SYS_prlimit64, 0, RLIMIT_FSIZE, NULL, &limit);
-    if (store->size + size > limit.rlim_cur || store->size + size > WRAP_MAX_FILE_SIZE)
+    if (store->size + size > WRAP_MAX_FILE_SIZE)
         return -EFBIG;
     const long file = open_file(hub, store);
     if (file < 0)
@@ -132,7 +100,7 @@ static long extend_file(const Hub *hub, Store *store, const char *zeros, size_t 
     SYSTEM_CALL(SYS_close, file);
     if (piece < 0 && !store->header) {
         SYSTEM_CALL(SYS_unlinkat, AT_FDCWD, store->path, 0);
-        SYSTEM_CALL(SYS_unlinkat, AT_FDCWD, hub->folder, AT_REMOVEDIR);
+        SYSTEM_CALL(SYS_unlinkat, AT_FDCWD, *hub->local ? hub->local : hub->folder, AT_REMOVEDIR);
     }
     return piece;
 }
@@ -179,7 +147,7 @@ void store_publish(const Hub *hub, Store *store)
         return;
     Text old = text_in(old_path, sizeof old_path);
     text_add(&old, store->path);
-    store->path[old.size - (sizeof unpublished - 1)] = '\0';
+    store->path[old.size - (sizeof STORE_DRAFT_SUFFIX - 1)] = '\0';
     const long result = SYSTEM_CALL(SYS_renameat, AT_FDCWD, old_path, AT_FDCWD, store->path);
     if (result < 0)
         fail(hub, store, result);

@@ -8,6 +8,10 @@
 
 #include "runtime/state.h"
 
+#define STORE_DRAFT_SUFFIX ".new"
+
+/* The name of the session's file. */
+void store_add_file_name(Text *path, const Session *session);
 /* Makes the run's folder and this process's file, under a name that readers pass over. Returns
  * false only if memory has run out. */
 bool store_create(const Hub *hub, Store *store);

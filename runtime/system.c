@@ -1,10 +1,13 @@
 #include "runtime/system.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/uio.h>
+#include <sys/utsname.h>
 
 int system_pid(void)
 {
@@ -26,6 +29,13 @@ bool system_can_read(uintptr_t address)
     char byte;
     const struct iovec here = {&byte, 1}, there = {(void *)address, 1};
     return SYSTEM_CALL(SYS_process_vm_readv, system_pid(), &here, 1, &there, 1, 0) == 1;
+}
+
+bool system_on_signal_stack(void)
+{
+    stack_t stack = {0};
+    SYSTEM_CALL(SYS_sigaltstack, NULL, &stack);
+    return stack.ss_flags & SS_ONSTACK;
 }
 
 void *system_map(size_t size)
@@ -61,6 +71,75 @@ long system_read_file(const char *path, char *buffer, size_t capacity)
         size += got;
     SYSTEM_CALL(SYS_close, file);
     return got < 0 ? got : size;
+}
+
+long system_write(long file, const void *bytes, size_t size, uint64_t offset)
+{
+    struct rlimit limit = {RLIM_INFINITY, RLIM_INFINITY};
+    SYSTEM_CALL(SYS_prlimit64, 0, RLIMIT_FSIZE, NULL, &limit);
+    if (offset + size > limit.rlim_cur)
+        return -EFBIG;
+    for (size_t done = 0; done < size;) {
+        const long written =
+            SYSTEM_CALL(SYS_pwrite64, file, (const char *)bytes + done, size - done, offset + done);
+        if (written <= 0)
+            return written ? written : -ENOSPC;
+        done += (size_t)written;
+    }
+    return 0;
+}
+
+static long make_folders(char *path, unsigned mode)
+{
+    long result = SYSTEM_CALL(SYS_mkdirat, AT_FDCWD, path, mode);
+    if (result == -ENOENT) {
+        for (char *slash = path + 1; *slash; slash++)
+            if (*slash == '/') {
+                *slash = '\0';
+                SYSTEM_CALL(SYS_mkdirat, AT_FDCWD, path, 0777);
+                *slash = '/';
+            }
+        result = SYSTEM_CALL(SYS_mkdirat, AT_FDCWD, path, mode);
+    }
+    return result == -EEXIST ? 0 : result;
+}
+
+long system_open_folder(char *path, unsigned mode)
+{
+    const long made = make_folders(path, mode);
+    if (made < 0)
+        return made;
+    const long folder =
+        SYSTEM_CALL(SYS_openat, AT_FDCWD, path, O_PATH | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+    char target;
+    if (folder == -ENOTDIR && SYSTEM_CALL(SYS_readlinkat, AT_FDCWD, path, &target, 1) > 0)
+        return -ELOOP;
+    return folder;
+}
+
+void system_each_name(long folder, void (*visit)(const char *name, void *context), void *context)
+{
+    char *entries = system_map(PAGE);
+    if (!entries)
+        return;
+    SYSTEM_CALL(SYS_lseek, folder, 0, SEEK_SET);
+    for (long size; (size = SYSTEM_CALL(SYS_getdents64, folder, entries, PAGE)) > 0;)
+        for (long place = 0; place < size;) {
+            const struct dirent64 *entry = (const void *)(entries + place);
+            if (entry->d_name[0] != '.')
+                visit(entry->d_name, context);
+            place += entry->d_reclen;
+        }
+    SYSTEM_CALL(SYS_munmap, entries, PAGE);
+}
+
+void system_add_host(Text *text)
+{
+    struct utsname names;
+    names.nodename[0] = '\0';
+    SYSTEM_CALL(SYS_uname, &names);
+    for (const char *letter = names.nodename; *letter; letter++)
+        text_add_span(text, (Span){*letter == '/' ? "_" : letter, 1});
 }
 
 void *shield_run(ShieldedWork *work, void *first, void *second)

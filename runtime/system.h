@@ -22,6 +22,7 @@ int system_pid(void);
 int system_tid(void);
 bool system_thread_exists(int pid, int tid);
 bool system_can_read(uintptr_t address);
+bool system_on_signal_stack(void);
 
 /* Zeros, or NULL. Pages cost nothing until they are touched. */
 void *system_map(size_t size);
@@ -30,6 +31,16 @@ void *arena_take(Arena *arena, size_t size);
 
 /* Reads up to `capacity` bytes from the start of a file, and returns how many. */
 long system_read_file(const char *path, char *buffer, size_t capacity);
+
+/* Writes all of the bytes or fails, and raises no SIGXFSZ. */
+long system_write(long file, const void *bytes, size_t size, uint64_t offset);
+/* Opens a folder that is no symbolic link, making it and those above it if need be. `path` is the
+ * same afterwards. */
+long system_open_folder(char *path, unsigned mode);
+/* Calls `visit` with each name in an open folder that does not start with a dot. */
+void system_each_name(long folder, void (*visit)(const char *name, void *context), void *context);
+/* Adds the machine's name, made fit for a file's. */
+void system_add_host(Text *text);
 
 /* Runs `work` with every signal held back. All of the runtime's slow paths run this way. */
 typedef void *ShieldedWork(void *first, void *second);

@@ -1,12 +1,14 @@
 #include "runtime/threads.h"
 
 #include "runtime/clock.h"
+#include "runtime/counters.h"
 #include "runtime/frames.h"
 #include "runtime/message.h"
 #include "runtime/paths.h"
 #include "runtime/session.h"
 #include "runtime/store.h"
 #include "runtime/system.h"
+#include "runtime/teams.h"
 
 #include <sys/mman.h>
 
@@ -59,10 +61,11 @@ static Thread *create(const Hub *hub)
     thread->record->tid = (uint32_t)(thread->tid ? thread->tid : session->pid);
     thread->last = (int)thread->record->tid == session->pid ? session->start : clock_now(hub);
     thread->record->start = thread->last;
-    const Path *root = paths_start(hub, thread, reference);
+    Path *root = paths_start(hub, thread, reference);
     if (!root)
         return NULL;
-    *thread->root = (Frame){.stack = UINTPTR_MAX, .path = root, .node = root->node};
+    *thread->root = (Frame){.stack = NO_SLOT, .path = root, .node = root->node};
+    counters_start(hub, thread);
     thread->next = session->threads;
     session->threads = thread;
     session->thread_count++;
@@ -78,10 +81,10 @@ static Thread *recycle(const Hub *hub)
         session->recycling = thread->next;
         if (!thread->tid || system_thread_exists(session->pid, thread->tid))
             continue;
+        teams_settle(hub, thread);
         frames_abandon_above(thread, thread->root);
-        const uint64_t now = clock_now(hub);
-        thread->record->start += now - thread->last;
-        thread->last = now;
+        frames_skip(thread, clock_now(hub) - thread->last);
+        counters_start(hub, thread);
         claim(hub, thread);
         return thread;
     }

@@ -1,13 +1,10 @@
 #include "runtime/ticker.h"
 
 #include "runtime/clock.h"
+#include "runtime/helper.h"
 #include "runtime/message.h"
-#include "runtime/system.h"
 
-#include <linux/futex.h>
-#include <sched.h>
-
-enum { STACK_SIZE = 32 << 10, MEAN_STEP_NS = 1000000 };
+enum { MEAN_STEP_NS = 1000000 };
 
 static void advance(Session *session)
 {
@@ -23,36 +20,17 @@ static void tick(void *argument)
 {
     Session *session = argument;
     uint64_t random = session->start_unix_ns;
-    while (!session->ticker.stop) {
+    for (bool going = true; going; advance(session)) {
         random = random * 6364136223846793005U + 1442695040888963407U;
-        const struct timespec step = {0, MEAN_STEP_NS / 2 + (long)(random >> 33) % MEAN_STEP_NS};
-        SYSTEM_CALL(SYS_futex, &session->ticker.stop, FUTEX_WAIT_PRIVATE, 0, &step);
-        advance(session);
+        going = helper_sleep(&session->ticker, MEAN_STEP_NS / 2 + (random >> 33) % MEAN_STEP_NS);
     }
 }
 
-void ticker_start(Session *session)
+void ticker_start(const Hub *hub)
 {
-    Ticker *ticker = &session->ticker;
+    Session *session = hub->session;
     session->pulse->tick = clock_monotonic();
-    ticker->owner = &this_copy;
-    ticker->stop = 0;
-    if (!ticker->stack)
-        ticker->stack = arena_take(&session->arena, STACK_SIZE);
-    const unsigned long flags = CLONE_VM | CLONE_FS | CLONE_FILES | CLONE_SIGHAND | CLONE_THREAD |
-                                CLONE_SYSVSEM | CLONE_PARENT_SETTID | CLONE_CHILD_CLEARTID;
-    if (!ticker->stack ||
-        arch_start_thread(tick, session, ticker->stack + STACK_SIZE, &ticker->tid, flags) < 0)
-        MESSAGE(this_copy.hub, "WRAP_MODE=light: cannot start the clock's thread; calls are "
-                               "counted but not timed");
-}
-
-void ticker_stop(Session *session)
-{
-    Ticker *ticker = &session->ticker;
-    ticker->stop = 1;
-    SYSTEM_CALL(SYS_futex, &ticker->stop, FUTEX_WAKE_PRIVATE, 1);
-    for (int tid; (tid = __atomic_load_n(&ticker->tid, __ATOMIC_ACQUIRE));)
-        SYSTEM_CALL(SYS_futex, &ticker->tid, FUTEX_WAIT, tid, NULL);
-    ticker->owner = NULL;
+    if (!helper_start(session, &session->ticker, tick, true))
+        MESSAGE(hub, "WRAP_MODE=light: cannot start the clock's thread; calls are "
+                     "counted but not timed");
 }

@@ -127,7 +127,8 @@ void scan_skip_hazards(const Scan *scan)
     Function **functions = (Function **)scan->functions->pdata;
     for (guint member = 0, next = 0; member < scan->member_count; member++) {
         Placed placed = {functions ? functions + next : NULL, 0};
-        for (; functions && next < scan->functions->len && functions[next]->member == member; next++)
+        for (; functions && next < scan->functions->len && functions[next]->member == member;
+             next++)
             placed.count++;
         if (scan->members[member].object)
             check_member(scan, scan->members[member].object, placed);

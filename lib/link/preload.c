@@ -63,13 +63,11 @@ static void make_absolute(const char *variable)
         setenv(variable, path, 1);
 }
 
-/* Under a launcher each rank has its own wraprun, and the runtime knows the launch by itself. */
 static void export_launch(const char *program)
 {
     g_autofree char *launch = g_uuid_string_random();
     g_autofree char *folder = g_get_current_dir();
-    if (!getenv("PMIX_NAMESPACE"))
-        setenv(WRAP_LAUNCH_VARIABLE, launch, 1);
+    setenv(WRAP_LAUNCH_VARIABLE, launch, 1);
     setenv(WRAP_PROGRAM_VARIABLE, program, 1);
     setenv(WRAP_FOLDER_VARIABLE, folder, 1);
     make_absolute("WRAP_FILTER");

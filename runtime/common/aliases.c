@@ -34,6 +34,34 @@ int alias_compare(const char *left, const char *right)
     return (*left ^ *right) == ('a' ^ 'A') ? -difference : difference; /* dgemm before DGEMM */
 }
 
+static char in_case(char letter, bool upper)
+{
+    const char lower = (char)(letter | ('a' ^ 'A'));
+    return lower < 'a' || lower > 'z' ? letter : upper ? (char)(lower ^ ('a' ^ 'A')) : lower;
+}
+
+bool alias_add_c_name(Text *names, const char *prefix, const char *symbol)
+{
+    static const char endings[][8] = {"_", "_", "_large", "_f08ts", "_f08", "_cptr"};
+    if (!prefix)
+        return false;
+    char buffer[128];
+    Text name = text_in(buffer, sizeof buffer);
+    const size_t capitals = span_of(prefix).size + 1;
+    for (size_t i = 0; symbol[i]; i++)
+        text_add_span(&name, (Span){&(char){in_case(symbol[i], i < capitals)}, 1});
+    for (size_t i = 0; i < sizeof endings / sizeof *endings; i++) {
+        const size_t size = span_of(endings[i]).size;
+        if (name.size > size && span_is(span_of(buffer + name.size - size), endings[i]))
+            buffer[name.size -= size] = '\0';
+    }
+    if (name.overflowed || !string_after(buffer, prefix) || span_is(span_of(buffer), symbol))
+        return false;
+    text_add_whole(names, buffer);
+    text_add_whole(names, buffer);
+    return true;
+}
+
 /* Each list is of names, or of prefixes that end in `*`, separated by spaces. */
 static bool is_listed(const char *list, const char *symbol)
 {

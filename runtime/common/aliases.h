@@ -11,6 +11,10 @@ Span library_short_name(const char *path);
  * underscores, then the shortest, leaving out any `@version`. */
 int alias_compare(const char *left, const char *right);
 
+/* Names a Fortran binding as in C: with the prefix `MPI_`, `mpi_send_f08_` gives `MPI_Send`. Adds
+ * that as a symbol and a display name, and returns true, if it differs. `prefix` may be NULL. */
+bool alias_add_c_name(Text *names, const char *prefix, const char *symbol);
+
 typedef enum {
     CALLING_ORDINARY,
     CALLING_BY_RETURN_ADDRESS, /* it can be counted, but must see its real caller */

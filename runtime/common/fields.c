@@ -19,6 +19,15 @@ const char *fields_get(Span fields, const char *key)
     return fields_next(&fields, key);
 }
 
+void fields_put(Text *fields, const char *key, const char *value)
+{
+    if (!value)
+        return;
+    text_add(fields, key);
+    text_add(fields, "=");
+    text_add_whole(fields, value);
+}
+
 /* Whatever alignment a segment claims: mold puts notes of both kinds in one, and the only ones that
  * are aligned to 8, GNU properties, need no padding. */
 static size_t round_up(size_t size)

@@ -12,6 +12,8 @@
 const char *fields_next(Span *fields, const char *key);
 /* Returns the first value of `key`, or NULL. */
 const char *fields_get(Span fields, const char *key);
+/* Adds a field, unless `value` is NULL. */
+void fields_put(Text *fields, const char *key, const char *value);
 
 /* Returns the next whole note of this owner and type and moves `notes` past it, or NULL. */
 const Elf64_Nhdr *note_next(Span *notes, const char *owner, uint32_t type);

@@ -50,6 +50,28 @@ const char *string_basename(const char *path)
     return base;
 }
 
+bool string_to_number(const char *string, unsigned base, uint64_t *number)
+{
+    *number = 0;
+    for (const char *next = string; *next; next++) {
+        const unsigned letter = (unsigned char)*next | ('a' ^ 'A');
+        const unsigned digit = *next >= '0' && *next <= '9' ? letter - '0'
+                               : letter >= 'a'              ? letter - 'a' + 10
+                                                            : base;
+        if (digit >= base || *number > (UINT64_MAX - digit) / base)
+            return false;
+        *number = *number * base + digit;
+    }
+    return *string;
+}
+
+uint64_t string_mix(uint64_t hash, const char *string)
+{
+    for (; string && *string; string++)
+        hash = (hash ^ hash >> 32 ^ (unsigned char)*string) * 0x9e3779b97f4a7c15U;
+    return (hash + 1) * 0x9e3779b97f4a7c15U;
+}
+
 Text text_in(char *buffer, size_t capacity)
 {
     buffer[0] = '\0';

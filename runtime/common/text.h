@@ -30,6 +30,10 @@ const char *string_after(const char *string, const char *prefix);
 /* Returns what follows the first `needle` in `string`, or NULL. */
 const char *string_after_first(const char *string, const char *needle);
 const char *string_basename(const char *path);
+/* Returns false unless the string is all digits, of a base up to 16, and fits. */
+bool string_to_number(const char *string, unsigned base, uint64_t *number);
+/* Mixes a string, or NULL, into a hash. */
+uint64_t string_mix(uint64_t hash, const char *string);
 
 Text text_in(char *buffer, size_t capacity);
 void text_add_span(Text *text, Span span);

@@ -7,13 +7,16 @@
 
 typedef struct {
     SharedDescriptor shared;
-    const void *entry;
     uintptr_t target; /* for a slot: what the slot would hold */
 } Stub;
 
-static void point(int32_t *offset, const void *target)
+static const void **trampoline; /* near the stubs */
+
+static Stub *new_stub(void)
 {
-    *offset = (int32_t)((const char *)target - (const char *)offset);
+    if (!trampoline && (trampoline = patch_data(sizeof *trampoline)))
+        start_mirror_entry(trampoline);
+    return trampoline ? patch_data(sizeof(Stub)) : NULL;
 }
 
 /* Returns where the function's own part of the code starts. */
@@ -21,11 +24,9 @@ static uint8_t *fill_stub(Stub *stub, uint8_t *code, const Library *library,
                           const Function *function)
 {
     WrapDescriptor *descriptor = &stub->shared.descriptor;
-    uint8_t *body = code_write_entry(code, descriptor, &stub->entry);
-    stub->entry = start_entry();
+    uint8_t *body = code_write_entry(code, descriptor, trampoline);
     stub->shared.home = library->dynamic->range;
-    descriptor->flags = (function->count_only ? WRAP_FUNCTION_COUNT_ONLY : 0) |
-                        (function->seen_inside ? 0 : FUNCTION_IGNORES_HOME);
+    descriptor->flags = function->flags | (function->seen_inside ? 0 : FUNCTION_IGNORES_HOME);
     point(&descriptor->body, body);
     point(&descriptor->names, function->names);
     point(&descriptor->library, library->note);
@@ -35,11 +36,11 @@ static uint8_t *fill_stub(Stub *stub, uint8_t *code, const Library *library,
 /* A lazy slot is not yet bound. Its relocation is pointed at the stub's own word, so that the
  * loader binds that instead, at the first call and by its own rules. */
 void divert_slot(const Dynamic *caller, const Elf64_Rela *relocation, Library *library,
-                 Function *function)
+                 Function *function, bool counted)
 {
     const uintptr_t slot = caller->module.bias + relocation->r_offset;
     const uintptr_t offset = (uintptr_t)&relocation->r_offset;
-    Stub *stub = patch_data(sizeof *stub);
+    Stub *stub = new_stub();
     uint8_t *code = patch_code(CODE_SLOT_STUB_SIZE);
     if (!stub || !code || !patch_prepare(caller, slot) ||
         (!caller->binds_now && !patch_prepare(caller, offset))) {
@@ -48,6 +49,7 @@ void divert_slot(const Dynamic *caller, const Elf64_Rela *relocation, Library *l
     }
     stub->target = *(const uintptr_t *)slot;
     code_write_jump_through(fill_stub(stub, code, library, function), &stub->target);
+    stub->shared.descriptor.flags |= counted ? 0 : WRAP_FUNCTION_UNCOUNTED;
     function->route = ROUTE_SLOTS;
     if (!caller->binds_now)
         patch_plan(offset, (uintptr_t)&stub->target - caller->module.bias, sizeof(uintptr_t));
@@ -67,7 +69,7 @@ static bool try_entry(Library *library, Function *function, uintptr_t entry)
     const Range body = {
         entry, end + CODE_LOOK_AHEAD < segment.high ? end : segment.high - CODE_LOOK_AHEAD};
 
-    Stub *stub = patch_data(sizeof *stub);
+    Stub *stub = new_stub();
     uint8_t *code = patch_code(CODE_ENTRY_STUB_SIZE);
     if (!stub || !code)
         return false;

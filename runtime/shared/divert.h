@@ -12,7 +12,7 @@
 
 /* `relocation` is the slot's, in the module `caller`. */
 void divert_slot(const Dynamic *caller, const Elf64_Rela *relocation, Library *library,
-                 Function *function);
+                 Function *function, bool counted);
 /* `entry` is where its code starts. `quiet` says that no thread can be running it. If it cannot be
  * done, the report will say so. */
 void divert_entry(Library *library, Function *function, uintptr_t entry, bool quiet);

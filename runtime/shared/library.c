@@ -50,7 +50,8 @@ static Elf64_Nhdr *make_note(Span settings)
     Text fields = text_in((char *)(note + 1), settings.size + 1);
     for (const char *field = settings.data; field < settings.data + settings.size;
          field += span_of(field).size + 1)
-        if (!string_after(field, "rule=") && !string_after(field, "inner="))
+        if (!string_after(field, "rule=") && !string_after(field, "inner=") &&
+            !string_after(field, "watch="))
             text_add_whole(&fields, field);
     note->n_descsz = (Elf64_Word)fields.size;
     return note;
@@ -95,9 +96,12 @@ Library *library_open(const Dynamic *dynamic, Span settings, Demangler *demangle
     library->dynamic = dynamic;
     library->rules = gather_rules(settings, "rule", &filtering);
     library->inner_rules = gather_rules(settings, "inner", &filtering);
+    library->watch_rules = gather_rules(settings, "watch", &filtering);
+    library->bindings = fields_get(settings, "bindings");
     library->demangle = filtering ? demangle : NULL;
     library->note = make_note(settings);
-    return library->rules && library->inner_rules && library->note && index_functions(library)
+    return library->rules && library->inner_rules && library->watch_rules && library->note &&
+                   index_functions(library)
                ? library
                : NULL;
 }
@@ -130,14 +134,16 @@ static void judge(const Library *library, Function *function)
         calling = own > calling ? own : calling;
     }
     Text names = text_in(buffer, sizeof buffer);
+    const bool is_binding = alias_add_c_name(&names, library->bindings, name_of(library, best));
     add_names(library, &names, best);
     for (const Function *alias = function; alias; alias = alias->alias)
         if (alias != best)
             add_names(library, &names, alias);
 
     function->names = "";
+    const bool counted = rules_include(library->rules, buffer, true);
     if (names.overflowed || calling == CALLING_SPECIAL ||
-        !rules_include(library->rules, buffer, true))
+        !(counted || rules_include(library->watch_rules, buffer, false)))
         return;
     char *kept = patch_data(names.size + 1);
     if (!kept)
@@ -146,7 +152,9 @@ static void judge(const Library *library, Function *function)
     text_add_span(&copy, (Span){buffer, names.size});
     function->names = kept;
     function->included = true;
-    function->count_only = calling == CALLING_BY_RETURN_ADDRESS;
+    function->flags = (calling == CALLING_BY_RETURN_ADDRESS ? WRAP_FUNCTION_COUNT_ONLY : 0) |
+                      (counted ? 0 : WRAP_FUNCTION_UNCOUNTED) |
+                      (is_binding ? WRAP_FUNCTION_BINDING : 0);
     function->seen_inside = rules_include(library->inner_rules, buffer, false);
 }
 

@@ -13,7 +13,8 @@ typedef struct Function {
     const char *names;      /* as in a WrapDescriptor; NULL until it is judged */
     uintptr_t bypass;       /* for ROUTE_ENTRY: goes on unmeasured */
     uint8_t route;
-    bool included, seen_inside, count_only;
+    uint8_t flags; /* of its descriptors */
+    bool included, seen_inside;
     bool reported; /* as unseen */
 } Function;
 
@@ -22,8 +23,9 @@ typedef char *Demangler(const char *, char *, size_t *, int *);
 
 typedef struct {
     const Dynamic *dynamic;
-    const char *rules, *inner_rules;
-    Demangler *demangle; /* NULL unless some rule needs display names */
+    const char *rules, *inner_rules, *watch_rules;
+    const char *bindings; /* the field in the settings, or NULL */
+    Demangler *demangle;  /* NULL unless some rule needs display names */
     Function **by_address;
     size_t mask;
     Elf64_Nhdr *note;

@@ -3,7 +3,6 @@
  * Those that the program starts with are there when the runtime starts. For later ones, the _init
  * that the C library's start files put in every shared object calls __gmon_start__, if anyone
  * defines it. So dlopen itself is left alone, and still sees its real caller. */
-#include "runtime/common/fields.h"
 #include "runtime/message.h"
 #include "runtime/modules.h"
 #include "runtime/settings.h"
@@ -134,7 +133,12 @@ static void *catch_up(void *initialising, void *unused)
         complained = true;
     }
     errno = error;
+    bool measuring = false;
+    for (const Loaded *module = modules; module; module = module->next)
+        measuring |= module->is_new && module->library;
     atomic_flag_clear(&busy);
+    if (measuring)
+        start_if_rank(this_copy.hub);
     return NULL;
 }
 

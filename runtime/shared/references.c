@@ -133,8 +133,11 @@ static void take_slot(const Pass *pass, const Loaded *module, const Elf64_Rela *
     if (!function || !function->included)
         return;
     const bool measured = owner != module || function->seen_inside;
+    /* A library's bindings are in files of their own, and their calls to it count once. */
+    const bool passed_on = owner != module && module->library && module->library->bindings &&
+                           module->library->bindings == owner->library->bindings;
     if (measured && function->route != ROUTE_ENTRY)
-        divert_slot(dynamic, relocation, owner->library, function);
+        divert_slot(dynamic, relocation, owner->library, function, !passed_on);
     else if (!measured && function->bypass && (bound || pass->at_start) &&
              patch_prepare(dynamic, slot))
         patch_plan(slot, function->bypass, sizeof slot);

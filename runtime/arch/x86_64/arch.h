@@ -35,6 +35,11 @@ static inline uint64_t arch_read_counter(void)
     return __builtin_ia32_rdtsc();
 }
 
+static inline uint64_t arch_read_event_counter(uint32_t index)
+{
+    return __builtin_ia32_rdpmc((int)index);
+}
+
 /* glibc puts a thread's control block at the top of its stack. */
 static inline uintptr_t arch_thread_pointer(void)
 {
@@ -57,9 +62,11 @@ long arch_start_thread(void (*body)(void *), void *argument, void *stack_top, in
                        unsigned long clone_flags);
 
 /* The trampoline for each mode and clock, and the return stubs with their table of call sites. */
-extern const char arch_enter_count[], arch_enter_light[], arch_enter_counter[],
+extern const char arch_enter_count[], arch_enter_paused[], arch_enter_light[], arch_enter_counter[],
     arch_enter_monotonic[];
 extern const char arch_return_stubs[];
+/* WRAP_DETOURS ways into observers, one for each entry of detour_table. */
+extern const char arch_detours[];
 /* Goes on unwinding. Takes the exception and the call site in the unwinder's data registers. */
 extern const char arch_landing_pad[];
 

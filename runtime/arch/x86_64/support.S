@@ -120,6 +120,19 @@ function arch_start_thread
     syscall
 end arch_start_thread
 
+/* Each detour jumps to an observer's function, with the real one in the register of the first
+ * floating-point argument. No observed function has such an argument. */
+function arch_detours, WRAP_DETOUR_SIZE
+    .set place, 0
+    .rept WRAP_DETOURS
+    endbr64
+    movq    detour_table + place(%rip), %xmm0
+    jmp     *detour_table + place + 8(%rip)
+    .balign WRAP_DETOUR_SIZE
+    .set place, place + 16
+    .endr
+end arch_detours
+
 /* Other copies of the runtime find this one by its note, whatever the linker did to symbols. */
     .section .note.wrapcc, "a", @note
     .balign 4

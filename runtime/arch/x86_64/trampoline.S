@@ -209,6 +209,16 @@
     mov     %rdx, FRAME_START(%rcx)
     .endif
     mov     %rdx, NODE_OPENED(%rax)
+    .ifnc \mode, light
+    cmpb    $0, THREAD_PROBED(%rsi)
+    jne     .Lprobe_\place\()_\mode
+.Lprobed_\place\()_\mode:
+    .endif
+.endm
+
+.macro probe
+    lea     probe_event(%rip), %rax
+    call_keeping keep
 .endm
 
 .macro open_frame_further mode, place
@@ -217,10 +227,21 @@
     check_pulse %rsi, .Lforked_\mode
     charge
     jmp     .Ltimed_\place\()_\mode
+    .else
+.Lprobe_\place\()_\mode:
+    probe
+    jmp     .Lprobed_\place\()_\mode
     .endif
 .Lrefill_\place\()_\mode:
     fill_frame
     jmp     .Lfilled_\place\()_\mode
+.endm
+
+.macro close_frame
+    mov     FRAME_NODE(%rcx), %rax
+    movq    $0, NODE_OPENED(%rax)
+    sub     $FRAME_SIZE, %rcx
+    mov     %rcx, THREAD_TOP(%rsi)
 .endm
 
 /* ---- Timing a call ---- */
@@ -284,6 +305,8 @@ function arch_enter_\mode, 64
 .Labove_stack_\mode:
     cmp     THREAD_STACK_HIGH(%rsi), %rsp
     jae     .Lparent_open_\mode
+    cmp     $-1, %rax                   /* NO_SLOT */
+    je      .Lparent_open_\mode
     jmp     .Lslow_\mode
 
     find_path_further \mode
@@ -354,10 +377,8 @@ function leave_stub, 64
     cmp     THREAD_LAST(%rsi), %rax
     jne     .Ltake_time
 .Lclose:
-    mov     FRAME_NODE(%rcx), %rax
-    movq    $0, NODE_OPENED(%rax)
-    sub     $FRAME_SIZE, %rcx
-    mov     %rcx, THREAD_TOP(%rsi)
+    close_frame
+.Lclosed:
     cmp     %rsp, FRAME_STACK(%rcx)     /* a chain of tail calls ends all at once */
     je      .Lsame_slot
 .Lreturn:
@@ -384,7 +405,11 @@ function leave_stub, 64
     ja      .Llongest
 .Ltimed:
     mov     SAVED_RDX(%rsp), %rdx
-    jmp     .Lclose
+    cmpb    $0, THREAD_PROBED(%rsi)
+    je      .Lclose
+    close_frame
+    probe
+    jmp     .Lclosed
 .Lshortest:
     mov     %rdx, NODE_SHORTEST(%rax)
     jmp     .Lnot_shortest
@@ -415,29 +440,36 @@ end leave_stub
 
 /* ---- Counting a call ---- */
 
-function arch_enter_count, 64
+/* While paused, all paths are ignored ones, and serve only to reach observers. */
+.irp mode, count, paused
+function arch_enter_\mode, 64
     endbr64
     mov     %rax, SAVED_RAX(%rsp)
     mov     %rcx, SAVED_RCX(%rsp)
     mov     %rdx, SAVED_RDX(%rsp)
     load_thread %rcx
-    check_thread count, %rcx, .Lmissing_count
+    check_thread \mode, %rcx, .Lmissing_\mode
     mov     DESCRIPTOR_ID(%r11), %eax
-    find_path count, %rcx
-.Lfound_count:
+    .ifc \mode, paused
+    movabs  $PATH_PAUSED_CONTEXT, %rdx
+    or      %rdx, %rax
+    .endif
+    find_path \mode, %rcx
+.Lfound_\mode:
     mov     %rdx, %r11
     mov     PATH_NODE(%r11), %rax
     incq    NODE_CALLS(%rax)
     jump_to_body 0
 
-    find_path_further count
-.Lmissing_count:
+    find_path_further \mode
+.Lmissing_\mode:
     make_path
     mov     %rax, %rdx
     test    %rax, %rax
-    jnz     .Lfound_count
+    jnz     .Lfound_\mode
     jump_unrecorded 0
-end arch_enter_count
+end arch_enter_\mode
+.endr
 
 /* ---- The return stubs ---- */
 

@@ -1,0 +1,269 @@
+#include "runtime/checkpoint.h"
+
+#include "runtime/clock.h"
+#include "runtime/helper.h"
+#include "runtime/message.h"
+#include "runtime/store.h"
+#include "runtime/system.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/file.h>
+
+/* In the local folder: the number of the last period that has its checkpoint. */
+static const char period_file[] = ".period";
+
+/* One turn at the local folder, under its lock. It is too large for a stack. */
+typedef struct {
+    const Hub *hub;
+    long local, run, output;
+    long error;
+    uint64_t size;
+    bool anyone_running;
+    char name[NAME_MAX + 1], draft[NAME_MAX + 1], path[PATH_MAX];
+    char block[1 << 20];
+} Turn;
+
+/* Returns the open file, or -1 if it is no whole profile. */
+static long open_profile(const Turn *turn, const char *name, WrapHeader *header)
+{
+    const Span whole = span_of(name), suffix = span_of(WRAP_FILE_SUFFIX);
+    if (whole.size < suffix.size || !span_is(suffix, name + whole.size - suffix.size))
+        return -1;
+    const long file = SYSTEM_CALL(SYS_openat, turn->local, name, O_RDONLY | O_NOFOLLOW | O_CLOEXEC);
+    if (file >= 0 && SYSTEM_CALL(SYS_read, file, header, sizeof *header) != sizeof *header) {
+        SYSTEM_CALL(SYS_close, file);
+        return -1;
+    }
+    return file;
+}
+
+/* A profile with this process's pid, if not its own, is from before an exec. */
+static bool is_running(const WrapHeader *header)
+{
+    return !(header->flags & WRAP_FILE_LEFT) && header->pid != (uint64_t)system_pid() &&
+           SYSTEM_CALL(SYS_kill, header->pid, 0) != -ESRCH;
+}
+
+static void check_running(const char *name, void *context)
+{
+    Turn *turn = context;
+    WrapHeader header = {0};
+    const long file = open_profile(turn, name, &header);
+    if (file < 0)
+        return;
+    turn->anyone_running |= is_running(&header);
+    SYSTEM_CALL(SYS_close, file);
+}
+
+static void append(Turn *turn, const void *bytes, long size)
+{
+    if (!turn->error)
+        turn->error = size > 0 ? system_write(turn->output, bytes, (size_t)size, turn->size) : -EIO;
+    turn->size += (uint64_t)size;
+}
+
+/* The header is read first, so the records that it calls whole are. */
+static void copy_profile(const char *name, void *context)
+{
+    Turn *turn = context;
+    WrapHeader header = {0};
+    const long file = open_profile(turn, name, &header);
+    if (file < 0)
+        return;
+    turn->anyone_running |= is_running(&header);
+    header.copied_unix_ns = clock_unix();
+    append(turn, &header, sizeof header);
+    for (long left = (long)header.used - (long)sizeof header, got; left > 0 && !turn->error;
+         left -= got) {
+        got = SYSTEM_CALL(SYS_read, file, turn->block,
+                          left < (long)sizeof turn->block ? left : (long)sizeof turn->block);
+        append(turn, turn->block, got);
+    }
+    SYSTEM_CALL(SYS_close, file);
+}
+
+/* A process that has started since the copy keeps its file. */
+static void remove_profile(const char *name, void *context)
+{
+    Turn *turn = context;
+    WrapHeader header = {0};
+    const long file = open_profile(turn, name, &header);
+    if (file < 0)
+        return;
+    SYSTEM_CALL(SYS_close, file);
+    if (!is_running(&header))
+        SYSTEM_CALL(SYS_unlinkat, turn->local, name, 0);
+}
+
+static void write_checkpoint(Turn *turn)
+{
+    Text path = text_in(turn->path, sizeof turn->path),
+         name = text_in(turn->name, sizeof turn->name);
+    Text draft = text_in(turn->draft, sizeof turn->draft);
+    text_add(&path, turn->hub->folder);
+    text_add(&name, "node-");
+    system_add_host(&name);
+    text_add(&name, "-");
+    text_add_number(&name, string_mix(1, turn->hub->local), 36, 1);
+    text_add(&name, WRAP_FILE_SUFFIX);
+    text_add(&draft, turn->name);
+    text_add(&draft, STORE_DRAFT_SUFFIX);
+
+    turn->run = system_open_folder(turn->path, 0777);
+    if (turn->run >= 0)
+        SYSTEM_CALL(SYS_unlinkat, turn->run, turn->draft, 0); /* a killed writer's */
+    turn->output = turn->run < 0 ? turn->run
+                                 : SYSTEM_CALL(SYS_openat, turn->run, turn->draft,
+                                               O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0644);
+    turn->error = turn->output < 0 ? turn->output : 0;
+    if (turn->error)
+        return;
+    system_each_name(turn->local, copy_profile, turn);
+    const long closed = SYSTEM_CALL(SYS_close, turn->output); /* NFS reports a full disk here */
+    turn->error = turn->error ? turn->error : closed;
+    if (!turn->error && turn->size)
+        turn->error = SYSTEM_CALL(SYS_renameat, turn->run, turn->draft, turn->run, turn->name);
+    if (turn->error || !turn->size)
+        SYSTEM_CALL(SYS_unlinkat, turn->run, turn->draft, 0);
+}
+
+static void write_if_due(Turn *turn, uint64_t period)
+{
+    const long file = SYSTEM_CALL(SYS_openat, turn->local, period_file,
+                                  O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0600);
+    uint64_t last = 0;
+    if (SYSTEM_CALL(SYS_read, file, &last, sizeof last) != sizeof last || last < period) {
+        write_checkpoint(turn);
+        system_write(file, &period, sizeof period, 0);
+    }
+    SYSTEM_CALL(SYS_close, file);
+}
+
+static void write_anyway(Turn *turn, uint64_t unused)
+{
+    (void)unused;
+    write_checkpoint(turn);
+}
+
+/* The final checkpoint takes this process's name, since a later process of the launch may start
+ * the local folder afresh. */
+static void write_if_last(Turn *turn, uint64_t unused)
+{
+    (void)unused;
+    system_each_name(turn->local, check_running, turn);
+    if (turn->anyone_running)
+        return;
+    write_checkpoint(turn);
+    if (turn->error || !turn->size || turn->anyone_running)
+        return;
+    Text final = text_in(turn->draft, sizeof turn->draft);
+    store_add_file_name(&final, turn->hub->session);
+    turn->error = SYSTEM_CALL(SYS_renameat, turn->run, turn->name, turn->run, turn->draft);
+    if (turn->error)
+        return;
+    system_each_name(turn->local, remove_profile, turn);
+    SYSTEM_CALL(SYS_unlinkat, turn->local, period_file, 0);
+    SYSTEM_CALL(SYS_unlinkat, AT_FDCWD, turn->hub->local, AT_REMOVEDIR);
+}
+
+static long take_turn(const Hub *hub, void (*work)(Turn *, uint64_t), uint64_t period, int locking)
+{
+    Turn *turn = system_map(sizeof *turn);
+    if (!turn)
+        return -ENOMEM;
+    turn->hub = hub;
+    turn->run = -1;
+    turn->local = SYSTEM_CALL(SYS_openat, AT_FDCWD, hub->local,
+                              O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+    turn->error = turn->local < 0 ? turn->local : 0;
+    if (turn->local >= 0) {
+        if (SYSTEM_CALL(SYS_flock, turn->local, locking) != -EWOULDBLOCK)
+            work(turn, period);
+        SYSTEM_CALL(SYS_flock, turn->local, LOCK_UN); /* a child may have the descriptor by now */
+        SYSTEM_CALL(SYS_close, turn->local);
+    }
+    if (turn->run >= 0)
+        SYSTEM_CALL(SYS_close, turn->run);
+    const long error = turn->error;
+    SYSTEM_CALL(SYS_munmap, turn, sizeof *turn);
+    return error;
+}
+
+static void complain(const Hub *hub, long error)
+{
+    if (error < 0)
+        MESSAGE(hub, "cannot copy ", hub->local, " to ", hub->folder + hub->folder_name, ": ",
+                message_for_error(error),
+                "; the program runs on, and wrapprof can read the former");
+}
+
+void checkpoint_begin(const Hub *hub)
+{
+    if (*hub->local && !hub->session->store.failed)
+        complain(hub, take_turn(hub, write_if_due, 0, LOCK_EX | LOCK_NB));
+}
+
+static void close_inherited(const char *name, void *folder)
+{
+    uint64_t number = 0;
+    if (string_to_number(name, 10, &number) && (long)number != *(const long *)folder)
+        SYSTEM_CALL(SYS_close, number);
+}
+
+/* It has descriptors of its own, so the program's are numbered as ever. Each node's periods start
+ * at a moment of its own. */
+static void flush_periodically(void *argument)
+{
+    Session *session = argument;
+    long folder = SYSTEM_CALL(SYS_openat, AT_FDCWD, "/proc/thread-self/fd", O_RDONLY | O_DIRECTORY);
+    system_each_name(folder, close_inherited, &folder);
+    SYSTEM_CALL(SYS_close, folder);
+
+    const Hub *hub = this_copy.hub;
+    const uint64_t length = (uint64_t)hub->flush_seconds * NANOSECONDS;
+    const uint64_t shift = string_mix(1, hub->local) % length;
+    while (helper_sleep(&session->flusher, length - (clock_monotonic() + shift) % length)) {
+        clock_update(hub);
+        take_turn(hub, write_if_due, (clock_monotonic() + shift) / length, LOCK_EX | LOCK_NB);
+    }
+}
+
+void checkpoint_start_flusher(const Hub *hub)
+{
+    if (!helper_start(hub->session, &hub->session->flusher, flush_periodically, false))
+        MESSAGE(hub, "cannot start the thread that writes checkpoints; there is one at exit");
+}
+
+static void *leave_shielded(void *context, void *unused)
+{
+    (void)unused;
+    Hub *hub = context;
+    Store *store = &hub->session->store;
+    hub_lock(hub);
+    if (hub->permanent) {
+        store->header->flags |= WRAP_FILE_LEFT;
+        store->failed = true; /* its file is about to go */
+    }
+    hub_unlock(hub);
+    /* Without a copy in the executable, a plug-in may bring the process back. */
+    const long error = take_turn(hub, hub->permanent ? write_if_last : write_anyway, 0, LOCK_EX);
+    complain(hub, error == -ENOENT ? 0 : error); /* another may have been last since the flag */
+    return NULL;
+}
+
+static void leave(void *hub)
+{
+    shield_run(leave_shielded, hub, NULL);
+}
+
+int register_at_exit(void (*function)(void *), void *argument,
+                     void *module) __asm__("__cxa_atexit");
+
+/* A handler that is registered during exit runs after the destructors of all shared libraries. */
+void checkpoint_end(Hub *hub)
+{
+    if (*hub->local && hub->session->store.published &&
+        (!hub->permanent || register_at_exit(leave, hub, NULL) != 0))
+        leave(hub);
+}

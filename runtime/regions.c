@@ -1,0 +1,67 @@
+#include "runtime/regions.h"
+
+#include "runtime/calls.h"
+#include "runtime/clock.h"
+#include "runtime/frames.h"
+#include "runtime/paths.h"
+#include "runtime/system.h"
+
+/* A descriptor's offsets are short, so a label has its own copy of its library's note. */
+WrapDescriptor *regions_label(const WrapDescriptor *function, const char *text, uint32_t flags)
+{
+    const Span fields = note_contents(follow(&function->library));
+    const size_t room = fields.size + 2 * span_of(text).size + 4;
+    struct {
+        WrapDescriptor descriptor;
+        Elf64_Nhdr note;
+        char strings[];
+    } *label = system_map(sizeof *label + room);
+    if (!label)
+        return NULL;
+    Text strings = text_in(label->strings, room);
+    text_add_span(&strings, fields);
+    text_add_whole(&strings, text);
+    text_add_whole(&strings, text);
+    label->note.n_descsz = (Elf64_Word)fields.size;
+    label->descriptor.flags = flags | WRAP_FUNCTION_REGION;
+    point(&label->descriptor.library, &label->note);
+    point(&label->descriptor.names, label->strings + fields.size);
+    return &label->descriptor;
+}
+
+Path *regions_path(WrapDescriptor *function, uintptr_t site)
+{
+    const Thread *thread = this_thread;
+    Path *path = thread && thread->pulse->alive && function->id && thread->top < thread->limit
+                     ? paths_find(this_copy.hub, thread, function->id, site)
+                     : NULL;
+    return path ? path : shield_run(calls_enter, function, &site);
+}
+
+void regions_open(WrapDescriptor *label, uintptr_t site)
+{
+    Path *path = label ? regions_path(label, site) : NULL;
+    if (!path)
+        return;
+    path->node->calls++;
+    if (path->kind != PATH_TIMED)
+        return;
+    Thread *thread = this_thread;
+    frames_charge(thread, clock_now(this_copy.hub));
+    frames_push(thread, path, thread->last);
+}
+
+void regions_close(const WrapDescriptor *label)
+{
+    Thread *thread = this_thread;
+    if (!thread || !thread->pulse->alive)
+        return;
+    const Frame *lowest = thread->borrowed ? thread->borrowed : thread->root;
+    Frame *frame = thread->top;
+    while (frame > lowest && frame->path->descriptor != label)
+        frame--;
+    if (frame <= lowest)
+        return;
+    frames_charge(thread, clock_now(this_copy.hub));
+    frames_remove(this_copy.hub, thread, frame);
+}

@@ -1,0 +1,16 @@
+/* Stretches of time that are no calls, and stand in the call tree like calls. observer.h gives the
+ * rules. These need no shield. */
+#ifndef WRAP_REGIONS_H
+#define WRAP_REGIONS_H
+
+#include "runtime/state.h"
+
+/* Returns NULL if memory has run out; the others then do nothing. */
+WrapDescriptor *regions_label(const WrapDescriptor *function, const char *text, uint32_t flags);
+void regions_open(WrapDescriptor *label, uintptr_t site);
+void regions_close(const WrapDescriptor *label);
+
+/* The path that a call from the innermost frame would have, made if need be; or NULL. */
+Path *regions_path(WrapDescriptor *function, uintptr_t site);
+
+#endif

@@ -1,0 +1,81 @@
+#include "runtime/teams.h"
+
+#include "runtime/clock.h"
+#include "runtime/frames.h"
+#include "runtime/regions.h"
+#include "runtime/system.h"
+#include "runtime/threads.h"
+
+static void *make_thread(void *hub, void *unused)
+{
+    (void)unused;
+    return threads_current(hub);
+}
+
+static Thread *current_thread(void)
+{
+    return this_thread && this_thread->pulse->alive ? this_thread
+                                                    : shield_run(make_thread, this_copy.hub, NULL);
+}
+
+void teams_begin(WrapTeam *team)
+{
+    const Thread *thread = current_thread();
+    *team = (WrapTeam){.leader = thread, .place = thread ? thread->top->path : NULL};
+}
+
+void teams_settle(const Hub *hub, Thread *thread)
+{
+    if (!thread->borrowed)
+        return;
+    frames_charge(thread, __atomic_exchange_n(&thread->record->end, 0, __ATOMIC_RELAXED));
+    const Frame *lowest = thread->borrowed;
+    thread->borrowed = NULL;
+    while (thread->top >= lowest)
+        frames_remove(hub, thread, thread->top);
+    const uint64_t now = clock_now(hub);
+    frames_skip(thread, now > thread->last ? now - thread->last : 0);
+}
+
+/* Moves the borrowed frame down the leader's path, from the top. */
+static void descend(Thread *thread, const Path *place)
+{
+    if (!place->descriptor)
+        return;
+    descend(thread, place->parent);
+    Path *path = regions_path((WrapDescriptor *)(uintptr_t)place->descriptor, place->site);
+    if (path && path->kind <= PATH_TAIL) {
+        thread->top->path = path;
+        thread->top->node = path->node;
+    }
+}
+
+bool teams_join(WrapTeam *team)
+{
+    const Hub *hub = this_copy.hub;
+    Thread *thread = current_thread();
+    if (!thread || !team->leader || thread == team->leader)
+        return false;
+    teams_settle(hub, thread);
+    if (hub->mode == WRAP_MODE_COUNT || hub->paused || thread->top != thread->root)
+        return false;
+    frames_charge(thread, clock_now(hub));
+    frames_push(thread, thread->lender == team->place ? thread->mirror : thread->root->path, 0);
+    thread->borrowed = thread->top;
+    if (thread->lender != team->place)
+        descend(thread, team->place);
+    thread->lender = team->place;
+    thread->mirror = thread->top->path;
+    thread->next_in_team = __atomic_exchange_n(&team->helpers, thread, __ATOMIC_RELAXED);
+    __atomic_fetch_add(&team->count, 1, __ATOMIC_RELAXED);
+    return true;
+}
+
+/* A helper may be in another team by now, so the count bounds the walk. */
+void teams_end(const WrapTeam *team)
+{
+    const uint64_t now = clock_now(this_copy.hub);
+    const Thread *helper = team->helpers;
+    for (unsigned i = 0; helper && i < team->count; i++, helper = helper->next_in_team)
+        helper->record->end = now;
+}
