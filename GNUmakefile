@@ -19,16 +19,19 @@ include mk/checks.mk
 
 VERSION := $(shell sed -n 's/.*define WRAP_VERSION "\(.*\)"/\1/p' runtime/layout.h)
 DATA := $(patsubst mk/%,$(BUILD)/share/wrapcc/%,mk/wrap.mk mk/wrap-make.sh $(wildcard mk/recipes/*))
+# The MPI observer is compiled where it is used.
+SOURCE_DATA := $(addprefix $(BUILD)/share/wrapcc/,runtime/layout.h runtime/observer.h $(wildcard runtime/observers/mpi/*))
 MODULE_FILES := $(BUILD)/share/pkgconfig/wrapcc.pc $(BUILD)/share/modulefiles/wrapcc
 
 $(DATA): $(BUILD)/share/wrapcc/%: mk/%
+$(SOURCE_DATA): $(BUILD)/share/wrapcc/%: %
 $(BUILD)/share/pkgconfig/wrapcc.pc: mk/wrapcc.pc runtime/layout.h
 $(BUILD)/share/modulefiles/wrapcc: mk/modulefile
-$(DATA) $(MODULE_FILES):
+$(DATA) $(SOURCE_DATA) $(MODULE_FILES):
 	@mkdir -p $(@D)
 	@sed 's/@VERSION@/$(VERSION)/' $< >$@
 
-PRODUCTS := $(TOOLS) $(RUNTIME) $(DATA) $(MODULE_FILES)
+PRODUCTS := $(TOOLS) $(RUNTIME) $(DATA) $(SOURCE_DATA) $(MODULE_FILES)
 all: $(PRODUCTS) $(LINKS)
 
 # The commands find their files from their own place, so the installed tree can be moved.

@@ -1,6 +1,6 @@
 #include "lib/basics/diagnostics.h"
 #include "lib/basics/words.h"
-#include "lib/link/preload.h"
+#include "wrapgen/preload.h"
 
 #include <string.h>
 

@@ -5,30 +5,35 @@ ARCH := x86_64
 RUNTIME_FLAGS := -std=c11 -D_GNU_SOURCE -I. -Iruntime/arch/$(ARCH) \
     -Iruntime/arch/$(ARCH)/shared -O2 -fPIC -fvisibility=hidden \
     -ffreestanding -fno-plt -fno-stack-protector -U_FORTIFY_SOURCE -fasynchronous-unwind-tables \
-    -ftls-model=initial-exec -mgeneral-regs-only -fcf-protection=full
+    -ftls-model=initial-exec -fcf-protection=full
+# An observer is called as an ordinary function.
+registers_for = $(if $(filter runtime/observers/%,$(1)),,-mgeneral-regs-only)
 
-RUNTIME_SOURCES := $(filter-out runtime/preinit.c, \
+RUNTIME_SOURCES := $(filter-out runtime/preinit.c %/words.S, \
     $(wildcard runtime/*.c runtime/common/*.c runtime/arch/$(ARCH)/*.[cS]))
 SHARED_SOURCES := $(wildcard runtime/shared/*.c runtime/arch/$(ARCH)/shared/*.c)
 RUNTIME_FOLDER := $(BUILD)/lib/wrapcc/$(ARCH)
-RUNTIME := $(addprefix $(RUNTIME_FOLDER)/,runtime.o preinit.o templates.o blank.o shared.o libwrapcc-preload.so)
+RUNTIME := $(addprefix $(RUNTIME_FOLDER)/,runtime.o preinit.o templates.o blank.o shared.o openmp.o \
+    libwrapcc-preload.so)
 
 $(BUILD)/objects/runtime/%.o: % mk/runtime.mk
 	@mkdir -p $(@D)
 	@echo "CC $<"
-	@$(CC) $(RUNTIME_FLAGS) $(WARNINGS) -MMD -MP -c $< -o $@
+	@$(CC) $(RUNTIME_FLAGS) $(call registers_for,$<) $(WARNINGS) -MMD -MP -c $< -o $@
 
 # One object, in which only a few symbols are global, and those weak. shared.o is the runtime with
 # the part that measures shared libraries.
 $(RUNTIME_FOLDER)/shared.o: $(SHARED_SOURCES:%=$(BUILD)/objects/runtime/%.o)
 $(RUNTIME_FOLDER)/runtime.o $(RUNTIME_FOLDER)/shared.o: $(RUNTIME_SOURCES:%=$(BUILD)/objects/runtime/%.o)
+$(RUNTIME_FOLDER)/openmp.o: $(addprefix $(BUILD)/objects/runtime/runtime/,observers/openmp.c.o arch/$(ARCH)/words.S.o)
+$(addprefix $(RUNTIME_FOLDER)/,runtime.o shared.o openmp.o):
 	@mkdir -p $(@D)
 	@echo "LD $@"
 	@$(LD) -r $^ -o $@
 	@$(OBJCOPY) --wildcard --keep-global-symbol='wrapcc[0-9]*' --keep-global-symbol=__gmon_start__ $@
 
-$(RUNTIME_FOLDER)/libwrapcc-preload.so: $(RUNTIME_FOLDER)/shared.o
-	@$(CC) -shared -nostartfiles -Wl,-z,initfirst,-z,now $< -o $@
+$(RUNTIME_FOLDER)/libwrapcc-preload.so: $(RUNTIME_FOLDER)/shared.o $(RUNTIME_FOLDER)/openmp.o
+	@$(CC) -shared -nostartfiles -Wl,-z,initfirst,-z,now,--no-as-needed $^ -ldl -o $@
 
 $(RUNTIME_FOLDER)/preinit.o: $(BUILD)/objects/runtime/runtime/preinit.c.o
 $(RUNTIME_FOLDER)/templates.o: $(BUILD)/objects/runtime/wrapgen/arch/$(ARCH)/templates.S.o

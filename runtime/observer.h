@@ -32,6 +32,8 @@ typedef struct {
     unsigned count;
 } WrapTeam;
 
+typedef enum { WRAP_LEADER, WRAP_HELPER, WRAP_STRANGER } WrapRole;
+
 /* Any thread may call these, at any time. */
 typedef struct {
     /* A label for regions, with WRAP_FUNCTION_… flags, in the library of `function`. */
@@ -41,9 +43,9 @@ typedef struct {
     void (*close)(const WrapDescriptor *label);
 
     /* Between joining and the team's end, a thread's calls stand under the leader's innermost one.
-     * Joining returns whether the thread is a helper; one must end with a lingering region. */
+     * A helper must end with a lingering region. A stranger could not join. */
     void (*begin_team)(WrapTeam *team);
-    bool (*join_team)(WrapTeam *team);
+    WrapRole (*join_team)(WrapTeam *team);
     void (*end_team)(const WrapTeam *team);
 
     /* The record for the observed call that the thread is in; NULL if that is not timed. */

@@ -90,9 +90,9 @@ const WrapObserver *observers_find(Hub *hub, Thread *thread, const WrapDescripto
     Search *place = place_of(search.name);
     if (place && !place->name)
         *place = search;
-    const char *excuse = library_field(function, "observer-missing");
-    if (!search.observer && excuse)
-        message_note(hub, excuse);
+    if (!search.observer)
+        message_note(hub, "Calls are timed, but no messages or regions are recorded; for those, "
+                          "link with wrapcc or run with wraprun, and set WRAP_MPICC if need be");
     hub_unlock(hub);
     return search.observer;
 }

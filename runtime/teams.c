@@ -50,15 +50,19 @@ static void descend(Thread *thread, const Path *place)
     }
 }
 
-bool teams_join(WrapTeam *team)
+WrapRole teams_join(WrapTeam *team)
 {
     const Hub *hub = this_copy.hub;
     Thread *thread = current_thread();
-    if (!thread || !team->leader || thread == team->leader)
-        return false;
+    if (!thread || !team->leader)
+        return WRAP_STRANGER;
+    if (thread == team->leader)
+        return WRAP_LEADER;
     teams_settle(hub, thread);
-    if (hub->mode == WRAP_MODE_COUNT || hub->paused || thread->top != thread->root)
-        return false;
+    if (hub->mode == WRAP_MODE_COUNT)
+        return WRAP_HELPER;
+    if (hub->paused || thread->top != thread->root)
+        return WRAP_STRANGER;
     frames_charge(thread, clock_now(hub));
     frames_push(thread, thread->lender == team->place ? thread->mirror : thread->root->path, 0);
     thread->borrowed = thread->top;
@@ -68,7 +72,7 @@ bool teams_join(WrapTeam *team)
     thread->mirror = thread->top->path;
     thread->next_in_team = __atomic_exchange_n(&team->helpers, thread, __ATOMIC_RELAXED);
     __atomic_fetch_add(&team->count, 1, __ATOMIC_RELAXED);
-    return true;
+    return WRAP_HELPER;
 }
 
 /* A helper may be in another team by now, so the count bounds the walk. */

@@ -10,7 +10,7 @@
 #include "runtime/state.h"
 
 void teams_begin(WrapTeam *team);
-bool teams_join(WrapTeam *team);
+WrapRole teams_join(WrapTeam *team);
 void teams_end(const WrapTeam *team);
 /* Closes what a helper has left open. Its idle time since then belongs to nothing. */
 void teams_settle(const Hub *hub, Thread *thread);

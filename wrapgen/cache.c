@@ -10,6 +10,14 @@
 #include <sys/file.h>
 #include <unistd.h>
 
+void cache_add_shared_identity(GString *key, const char *path)
+{
+    struct stat status = {0};
+    stat(path, &status);
+    g_string_append_printf(key, " %jd %jd.%ld", (intmax_t)status.st_size, (intmax_t)status.st_mtime,
+                           status.st_mtim.tv_nsec);
+}
+
 time_t cache_add_identity(GString *key, const char *path)
 {
     struct stat status = {0};
@@ -25,6 +33,15 @@ static char *open_entry_for(Span key)
 {
     g_autofree char *digest = digest_of(key);
     return cache_open_entry(digest);
+}
+
+char *cache_lock_entry(const GString *key, int *lock)
+{
+    char *entry = open_entry_for((Span){key->str, key->len});
+    g_autofree char *path = g_build_filename(entry, ".lock", NULL);
+    *lock = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+    flock(*lock, LOCK_EX);
+    return entry;
 }
 
 static char *answer_path(const GString *question)
@@ -99,15 +116,11 @@ char *cache_archive(const char *path, const RewriteOptions *options)
     g_autofree char *digest = digest_quickly(path);
     g_autoptr(GString) key = rewrite_settings(options, digest);
     add_own_digests(key);
-    g_autofree char *entry = open_entry_for((Span){key->str, key->len});
+    int lock = -1;
+    g_autofree char *entry = cache_lock_entry(key, &lock);
     g_autofree char *output = g_build_filename(entry, string_basename(path), NULL);
     g_autofree char *warning_path = g_build_filename(entry, ".warning", NULL);
     g_autofree char *wrapped_path = g_build_filename(entry, ".already-wrapped", NULL);
-    g_autofree char *lock_path = g_build_filename(entry, ".lock", NULL);
-
-    /* The lock only saves work: without it, each link would write the same bytes. */
-    const int lock = open(lock_path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
-    flock(lock, LOCK_EX);
     if (access(output, R_OK) != 0 && access(wrapped_path, F_OK) != 0 &&
         !fill_entry(path, options, digest, output, warning_path))
         file_write(wrapped_path, span_of(""), NULL);

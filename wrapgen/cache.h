@@ -11,11 +11,16 @@
 char *cache_archive(const char *path, const RewriteOptions *options);
 /* A file with this name and these contents. */
 char *cache_file(const char *name, Span contents);
+/* An entry for the caller to fill, locked until it closes `lock`. The lock only saves work: without
+ * it, each user would write the same bytes. */
+char *cache_lock_entry(const GString *key, int *lock);
 
 /* Short answers that are slow to find. cache_recall gives NULL for a new question. */
 char *cache_recall(const GString *question);
 void cache_remember(const GString *question, const char *answer);
 /* Makes a question depend on a file or folder, and returns when that last changed. */
 time_t cache_add_identity(GString *key, const char *path);
+/* Less strictly, so that it is the same on all nodes of a cluster. */
+void cache_add_shared_identity(GString *key, const char *path);
 
 #endif

@@ -4,6 +4,7 @@
 #include "lib/basics/words.h"
 #include "runtime/common/aliases.h"
 #include "runtime/common/rules.h"
+#include "runtime/layout.h"
 
 #include <string.h>
 
@@ -36,9 +37,14 @@ static int compare_aliases(const void *left, const void *right)
     return alias_compare(*(const char *const *)left, *(const char *const *)right);
 }
 
-void function_judge(Function *function, const char *rules, const char *inner_rules)
+void function_judge(Function *function, const Rules *rules)
 {
     g_ptr_array_sort(function->symbols, compare_aliases);
+    char buffer[256];
+    Text c_name = text_in(buffer, sizeof buffer);
+    if (alias_add_c_name(&c_name, rules->bindings, function->symbols->pdata[0]))
+        function->flags |= WRAP_FUNCTION_BINDING;
+    g_string_append_len(function->names, c_name.data, (gssize)c_name.size);
     for (guint i = 0; i < function->symbols->len; i++) {
         g_autofree char *symbol = symbol_without_version(function->symbols->pdata[i]);
         g_autofree char *display = symbol_display_name(symbol);
@@ -48,10 +54,14 @@ void function_judge(Function *function, const char *rules, const char *inner_rul
             function_skip(function, "the compiler calls it by a convention of its own");
         if (calling == CALLING_BY_RETURN_ADDRESS && function->verdict == VERDICT_WRAPPED) {
             function->verdict = VERDICT_COUNTED;
+            function->flags |= WRAP_FUNCTION_COUNT_ONLY;
             function->reason = "it depends on its return address";
         }
     }
-    if (!rules_include(rules, function->names->str, true))
+    if (!rules_include(rules->counted->str, function->names->str, true))
+        function->flags |= WRAP_FUNCTION_UNCOUNTED;
+    if (function->flags & WRAP_FUNCTION_UNCOUNTED &&
+        !rules_include(rules->watched->str, function->names->str, false))
         function_skip(function, "excluded by the filter or the recipe");
-    function->seen_inside = rules_include(inner_rules, function->names->str, false);
+    function->seen_inside = rules_include(rules->seen_inside->str, function->names->str, false);
 }

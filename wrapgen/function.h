@@ -2,7 +2,8 @@
 #ifndef WRAP_FUNCTION_H
 #define WRAP_FUNCTION_H
 
-#include <glib.h>
+#include "lib/choice/choice.h"
+
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -16,6 +17,7 @@ typedef struct {
     uint64_t value;
     bool indirect;    /* an IFUNC */
     bool seen_inside; /* the library's own calls to it count too */
+    uint32_t flags;   /* of its descriptor */
     Verdict verdict;
     const char *reason; /* for any verdict but VERDICT_WRAPPED */
 } Function;
@@ -26,6 +28,6 @@ void function_free(void *data);
 void function_skip(Function *function, const char *reason);
 /* Names the function, and applies what follows from its names: the rules of a Choice, and what is
  * known of functions that are not called in the ordinary way. */
-void function_judge(Function *function, const char *rules, const char *inner_rules);
+void function_judge(Function *function, const Rules *rules);
 
 #endif

@@ -48,8 +48,7 @@ static uint32_t add_descriptor(Editor *editor, const Function *function, uint32_
     }
     const size_t names =
         object_append(object, editor->names, function->names->str, function->names->len + 1);
-    const WrapDescriptor descriptor = {
-        .flags = function->verdict == VERDICT_COUNTED ? WRAP_FUNCTION_COUNT_ONLY : 0};
+    const WrapDescriptor descriptor = {.flags = function->flags};
     const uint32_t section = object_add_section(object, ".data.wrapcc", SHT_PROGBITS,
                                                 SHF_ALLOC | SHF_WRITE, _Alignof(WrapDescriptor));
     object_append(object, section, &descriptor, sizeof descriptor);

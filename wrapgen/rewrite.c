@@ -19,10 +19,13 @@ GString *rewrite_settings(const RewriteOptions *options, const char *digest)
         fields_add(fields, "calls", "direct");
     fields_add(fields, "original", digest);
 
-    g_autoptr(GString) rules = choice_rules(options->choice, options->recipe);
-    g_autoptr(GString) inner = choice_inner_rules(options->choice, options->recipe);
-    g_string_append_len(g_string_append_c(rules, '\0'), inner->str, (gssize)inner->len);
-    g_autofree char *rules_digest = digest_of((Span){rules->str, rules->len});
+    g_auto(Rules) rules = choice_rules(options->choice, options->recipe);
+    GString *all = rules.counted;
+    g_string_append_len(g_string_append_c(all, '\0'), rules.seen_inside->str,
+                        (gssize)rules.seen_inside->len);
+    g_string_append_len(g_string_append_c(all, '\0'), rules.watched->str,
+                        (gssize)rules.watched->len);
+    g_autofree char *rules_digest = digest_of((Span){all->str, all->len});
     fields_add(fields, "rules", rules_digest);
     return fields;
 }

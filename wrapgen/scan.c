@@ -171,10 +171,9 @@ Scan *scan_archive(Archive *archive, const Choice *choice, const Recipe *recipe)
     for (guint i = 0; i < archive->members->len; i++)
         scan_member(scan, i, make_index);
 
-    g_autoptr(GString) rules = choice_rules(choice, recipe);
-    g_autoptr(GString) inner_rules = choice_inner_rules(choice, recipe);
+    g_auto(Rules) rules = choice_rules(choice, recipe);
     for (guint i = 0; i < scan->functions->len; i++)
-        function_judge(scan->functions->pdata[i], rules->str, inner_rules->str);
+        function_judge(scan->functions->pdata[i], &rules);
     scan_skip_hazards(scan);
     return scan;
 }

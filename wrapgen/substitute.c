@@ -9,6 +9,7 @@
 #include "lib/link/script.h"
 #include "wrapgen/cache.h"
 #include "wrapgen/notes.h"
+#include "wrapgen/observer.h"
 #include "wrapgen/target.h"
 #include "wrapgen/wanted.h"
 
@@ -23,6 +24,7 @@ typedef struct {
     GHashTable *archives;    /* the script for each archive that is wrapped already */
     GHashTable *shared;      /* for each of the user's names, the shared libraries that it means */
     GPtrArray *shared_files; /* all in the link */
+    GHashTable *observed;    /* for each Recipe with an observer, the paths of its libraries */
 } Link;
 
 /* How a library was reached. */
@@ -65,14 +67,24 @@ static char *make_marker(const Link *link, GHashTable *shared)
     return cache_file("wrapcc-link.o", span_of_bytes(bytes));
 }
 
+static GPtrArray *list_for(GHashTable *lists, const void *key)
+{
+    if (!g_hash_table_contains(lists, key))
+        g_hash_table_insert(lists, (void *)(uintptr_t)key, words_new());
+    return g_hash_table_lookup(lists, key);
+}
+
+static void want_observer(const Link *link, const char *name, const char *path)
+{
+    g_autofree char *label = search_short_name(name);
+    const Recipe *recipe = recipe_for_library(label);
+    if (recipe && recipe->observer && strchr(path, '/'))
+        words_add(list_for(link->observed, recipe), path);
+}
+
 static void want_shared(const Link *link, const char *name, const char *loaded_as)
 {
-    GPtrArray *short_names = g_hash_table_lookup(link->shared, name);
-    if (!short_names) {
-        short_names = words_new();
-        g_hash_table_insert(link->shared, g_strdup(name), short_names);
-    }
-    g_ptr_array_add(short_names, search_short_name(loaded_as));
+    g_ptr_array_add(list_for(link->shared, name), search_short_name(loaded_as));
     if (link->request->verbose)
         warn("wrapping %s when it is loaded", loaded_as);
 }
@@ -86,18 +98,46 @@ static void want_needed(Link *link)
     for (guint i = 0; i < needed->len; i++) {
         g_autofree char *short_name = search_short_name(needed->pdata[i]);
         const char *name = wanted_match(&link->wanted, short_name, NULL);
-        if (name)
-            want_shared(link, name, needed->pdata[i]);
+        if (name) {
+            want_shared(link, name, string_basename(needed->pdata[i]));
+            want_observer(link, name, needed->pdata[i]);
+        }
     }
 }
 
-/* Other modules will call into the runtime's stubs, so a shared object that holds it must stay. */
-static void add_shared_runtime(const Link *link, GPtrArray *words, guint place)
+/* An observer's library may be one that only another library needs. Then it goes last, where it
+ * changes the meaning of no name. */
+static void add_observers(const Link *link, GPtrArray *objects, GPtrArray *words)
 {
-    g_ptr_array_insert(words, (int)place, make_marker(link, link->shared));
-    g_ptr_array_insert(words, (int)place, object_installed_path("shared.o"));
-    if (!link->line.makes_program)
+    const GPtrArray *recipes = recipes_all();
+    for (guint i = 0; i < recipes->len; i++) {
+        const GPtrArray *libraries = g_hash_table_lookup(link->observed, recipes->pdata[i]);
+        const char *needed = NULL;
+        char *object = libraries ? observer_object(recipes->pdata[i], libraries, &needed) : NULL;
+        if (object)
+            g_ptr_array_add(objects, object);
+        if (needed && search_kind_of(needed) == FILE_SHARED &&
+            !words_contain(link->shared_files, needed)) {
+            words_add(words, "-Bdynamic");
+            words_add(words, needed);
+        }
+    }
+}
+
+/* The objects that go before the first library that is wrapped or shared. Other modules will call
+ * into them, so a shared object that holds them must stay loaded. */
+static GPtrArray *objects_to_add(const Link *link, GPtrArray *words)
+{
+    GPtrArray *objects = words_new();
+    if (g_hash_table_size(link->shared)) {
+        g_ptr_array_add(objects, object_installed_path("shared.o"));
+        g_ptr_array_add(objects, make_marker(link, link->shared));
+    }
+    if (g_hash_table_size(link->observed))
+        add_observers(link, objects, words);
+    if (objects->len && !link->line.makes_program)
         words_add_split(words, "-z nodelete", " ");
+    return objects;
 }
 
 static char *substitute_archive(Link *link, const char *path, const char *name)
@@ -169,7 +209,7 @@ static char *substitute(Link *link, const char *word, const char *path, Route ro
         die("%s: cannot find it; add its folder with -L", word);
     const FileKind kind = path ? search_kind_of(path) : FILE_OTHER;
     if (kind == FILE_SHARED)
-        words_add(link->shared_files, path);
+        g_ptr_array_add(link->shared_files, file_absolute(path));
     if (kind == FILE_SCRIPT && route.depth < DEEPEST_SCRIPT) {
         const guint shared_before = link->shared_files->len;
         char *script = substitute_script(link, path, route);
@@ -178,7 +218,8 @@ static char *substitute(Link *link, const char *word, const char *path, Route ro
     }
     if (!route.name || (route.depth && kind == FILE_OTHER))
         return NULL;
-    g_autofree char *label = search_short_name(route.name);
+    g_autofree char *label = search_short_name(route.name), *absolute = file_absolute(path);
+    want_observer(link, route.name, absolute);
     if (kind != FILE_SHARED)
         return substitute_archive(link, path, label);
     g_autofree char *loaded_as = needed_name_of(path);
@@ -203,29 +244,33 @@ void substitute_libraries(const Request *request, const GPtrArray *linker, GPtrA
 {
     g_autoptr(GHashTable) archives = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     g_autoptr(GHashTable) shared =
-        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref);
+        g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_ptr_array_unref);
+    g_autoptr(GHashTable) observed =
+        g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
     g_autoptr(GPtrArray) shared_files = words_new();
     Link link = {.request = request,
                  .wanted = wanted_start(request),
                  .archives = archives,
                  .shared = shared,
-                 .shared_files = shared_files};
+                 .shared_files = shared_files,
+                 .observed = observed};
     line_parse(&link.line, words);
     link.line.search.machine = TARGET->machine;
     link.line.search.linker = linker;
 
     g_autoptr(GPtrArray) scripts = words_new();
-    guint first_shared = 0; /* the input before which the runtime for those goes */
+    guint first = 0;
     for (guint i = 0; i < link.line.inputs->len; i++) {
         const LineInput *input = &g_array_index(link.line.inputs, LineInput, i);
         g_autofree char *path = find_input(&link, input);
-        first_shared = shared_files->len ? first_shared : i;
+        first = shared_files->len || g_hash_table_size(observed) ? first : i;
         g_ptr_array_add(scripts, substitute(&link, input->word, path,
                                             (Route){.static_only = input->static_only}));
     }
     want_needed(&link);
     wanted_finish(&link.wanted, &link.line.search);
 
+    g_autoptr(GPtrArray) objects = objects_to_add(&link, words);
     for (guint i = scripts->len; i--;) {
         const LineInput *input = &g_array_index(link.line.inputs, LineInput, i);
         if (scripts->pdata[i]) {
@@ -234,8 +279,8 @@ void substitute_libraries(const Request *request, const GPtrArray *linker, GPtrA
                 words, (int)input->first,
                 g_strconcat(input->main_script ? "-T" : "", scripts->pdata[i], NULL));
         }
-        if (i == first_shared && g_hash_table_size(shared))
-            add_shared_runtime(&link, words, input->first);
+        for (guint j = 0; i == first && j < objects->len; j++)
+            g_ptr_array_insert(words, (int)(input->first + j), g_strdup(objects->pdata[j]));
     }
     line_clear(&link.line);
 }

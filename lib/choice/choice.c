@@ -66,7 +66,7 @@ static void add_globs(GString *rules, char by_symbol, char by_name, const GPtrAr
         add_rule(rules, by_name, globs->pdata[i], "(*");
 }
 
-GString *choice_rules(const Choice *choice, const Recipe *recipe)
+static GString *counted_rules(const Choice *choice, const Recipe *recipe)
 {
     GString *rules = g_string_new(NULL);
     if (choice->includes->len) {
@@ -80,7 +80,7 @@ GString *choice_rules(const Choice *choice, const Recipe *recipe)
     return rules;
 }
 
-GString *choice_inner_rules(const Choice *choice, const Recipe *recipe)
+static GString *inner_rules(const Choice *choice, const Recipe *recipe)
 {
     GString *rules = g_string_new(NULL);
     if (choice->scope == SCOPE_ALL)
@@ -88,6 +88,22 @@ GString *choice_inner_rules(const Choice *choice, const Recipe *recipe)
     else if (recipe)
         add_rules(rules, RULE_INCLUDE_SYMBOL, recipe->seen_inside);
     return rules;
+}
+
+Rules choice_rules(const Choice *choice, const Recipe *recipe)
+{
+    const Rules rules = {counted_rules(choice, recipe), inner_rules(choice, recipe),
+                         g_string_new(NULL), recipe ? recipe->bindings : NULL};
+    if (recipe)
+        add_rules(rules.watched, RULE_INCLUDE_SYMBOL, recipe->watched);
+    return rules;
+}
+
+void rules_clear(Rules *rules)
+{
+    g_string_free(rules->counted, TRUE);
+    g_string_free(rules->seen_inside, TRUE);
+    g_string_free(rules->watched, TRUE);
 }
 
 void fields_add(GString *fields, const char *key, const char *value)
@@ -106,6 +122,10 @@ void choice_describe(const Choice *choice, const Recipe *recipe, GString *fields
     fields_add(fields, "scope", WORDS(SCOPE_NAMES)[choice->scope]);
     if (recipe && choice->scope == SCOPE_API)
         fields_add(fields, "recipe", recipe->name);
+    if (recipe && recipe->observer)
+        fields_add(fields, "observer", recipe->observer);
+    if (recipe && recipe->bindings)
+        fields_add(fields, "bindings", recipe->bindings);
     add_each(fields, "include", choice->includes);
     add_each(fields, "exclude", choice->excludes);
     add_each(fields, "filter", choice->filter_files);

@@ -25,10 +25,20 @@ void choice_set_scope(Choice *choice, const char *option, const char *value);
 void choice_add_filter_file(Choice *choice, const char *path);
 
 bool choice_is_default(const Choice *choice);
-/* The compiled rules (runtime/common/rules.h) for which functions to wrap, and for which of them
- * to see when the library calls them itself. `recipe` may be NULL. */
-GString *choice_rules(const Choice *choice, const Recipe *recipe);
-GString *choice_inner_rules(const Choice *choice, const Recipe *recipe);
+
+/* Compiled rules (runtime/common/rules.h). */
+typedef struct {
+    GString *counted;
+    GString *seen_inside; /* counted when the library calls them itself too */
+    GString *watched;     /* wrapped for the observer, even if not counted */
+    const char *bindings; /* as in a Recipe */
+} Rules;
+
+/* `recipe` may be NULL, here and below. */
+Rules choice_rules(const Choice *choice, const Recipe *recipe);
+void rules_clear(Rules *rules);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Rules, rules_clear)
+
 /* Adds the fields that describe the choice in notes and reports. */
 void choice_describe(const Choice *choice, const Recipe *recipe, GString *fields);
 

@@ -19,6 +19,9 @@ void recipe_free(Recipe *recipe)
     g_ptr_array_unref(recipe->libraries);
     g_string_free(recipe->rules, TRUE);
     g_ptr_array_unref(recipe->seen_inside);
+    g_ptr_array_unref(recipe->watched);
+    g_free(recipe->observer);
+    g_free(recipe->bindings);
     g_free(recipe);
 }
 
@@ -26,6 +29,7 @@ void recipe_free(Recipe *recipe)
 static bool take_line(Recipe *recipe, const char *keyword, const GPtrArray *words)
 {
     const bool internal = strcmp(keyword, "internal") == 0;
+    const int text = words_index(WORDS("about", "observer", "bindings"), keyword);
     if (internal || strcmp(keyword, "public") == 0) {
         for (guint i = 0; i < words->len; i++)
             g_string_append_printf(recipe->rules, "%c%s%c",
@@ -35,9 +39,12 @@ static bool take_line(Recipe *recipe, const char *keyword, const GPtrArray *word
         words_add_all(recipe->libraries, words);
     } else if (strcmp(keyword, "see") == 0) {
         words_add_all(recipe->seen_inside, words);
-    } else if (strcmp(keyword, "about") == 0) {
-        g_free(recipe->about);
-        recipe->about = words_join(words, " ");
+    } else if (strcmp(keyword, "watch") == 0) {
+        words_add_all(recipe->watched, words);
+    } else if (text >= 0) {
+        char **const places[] = {&recipe->about, &recipe->observer, &recipe->bindings};
+        g_free(*places[text]);
+        *places[text] = words_join(words, " ");
     } else {
         return false;
     }
@@ -51,7 +58,8 @@ Recipe *recipe_parse(const char *text, size_t size, char **error)
         return NULL;
     }
     Recipe *recipe = g_new(Recipe, 1);
-    *recipe = (Recipe){NULL, NULL, g_strdup(""), words_new(), g_string_new(NULL), words_new()};
+    *recipe = (Recipe){NULL,        NULL,        g_strdup(""), words_new(), g_string_new(NULL),
+                       words_new(), words_new(), NULL,         NULL};
     const char *after_mark = words_after(text, "\xef\xbb\xbf");
     g_auto(GStrv) lines =
         g_regex_split_simple("\r\n|\r|\n", after_mark ? after_mark : text, G_REGEX_RAW, 0);
@@ -64,9 +72,10 @@ Recipe *recipe_parse(const char *text, size_t size, char **error)
         g_autofree char *keyword = g_strdup(words->pdata[0]);
         g_ptr_array_remove_index(words, 0);
         if (!take_line(recipe, keyword, words)) {
-            *error = g_strdup_printf("%u: '%.80s' is no keyword; start each line with about, "
-                                     "libraries, internal, public or see",
-                                     i + 1, keyword);
+            *error =
+                g_strdup_printf("%u: '%.80s' is no keyword; start each line with about, "
+                                "libraries, internal, public, see, bindings, observer or watch",
+                                i + 1, keyword);
             recipe_free(recipe);
             return NULL;
         }

@@ -11,6 +11,9 @@ typedef struct {
     GPtrArray *libraries;   /* globs for the libraries' short names */
     GString *rules;         /* compiled from its `internal` and `public` lines */
     GPtrArray *seen_inside; /* globs for symbols */
+    GPtrArray *watched;     /* the same, for those that the observer needs */
+    char *observer;         /* NULL if it has none */
+    char *bindings;         /* the prefix of functions that have Fortran bindings, or NULL */
 } Recipe;
 
 /* All recipes, by name; those in WRAP_RECIPES first, each hiding later ones of its name. Dies with

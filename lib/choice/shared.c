@@ -14,11 +14,10 @@ static void add_exact_name(GString *fields, const char *short_name)
     fields_add(fields, "shared", glob->str);
 }
 
-static void add_rules(GString *fields, const char *key, GString *rules)
+static void add_rules(GString *fields, const char *key, const GString *rules)
 {
     for (const char *rule = rules->str; *rule; rule += strlen(rule) + 1)
         fields_add(fields, key, rule);
-    g_string_free(rules, TRUE);
 }
 
 GString *shared_settings(const char *name, const GPtrArray *short_names, const Choice *choice)
@@ -38,7 +37,9 @@ GString *shared_settings(const char *name, const GPtrArray *short_names, const C
         add_exact_name(fields, short_names->pdata[i]);
     for (guint i = 0; named && i < named->libraries->len; i++)
         fields_add(fields, "shared", named->libraries->pdata[i]);
-    add_rules(fields, "rule", choice_rules(choice, recipe));
-    add_rules(fields, "inner", choice_inner_rules(choice, recipe));
+    g_auto(Rules) rules = choice_rules(choice, recipe);
+    add_rules(fields, "rule", rules.counted);
+    add_rules(fields, "inner", rules.seen_inside);
+    add_rules(fields, "watch", rules.watched);
     return fields;
 }

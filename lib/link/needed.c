@@ -14,23 +14,36 @@ static Elf *open_elf(GBytes *bytes)
     return elf_memory((char *)(uintptr_t)span_of_bytes(bytes).data, g_bytes_get_size(bytes));
 }
 
-char *needed_name_of(const char *path)
+static GPtrArray *dynamic_strings(const char *path, Elf64_Sxword tag)
 {
     g_autoptr(GBytes) bytes = file_map(path);
     Elf *elf = open_elf(bytes);
-    const char *name = NULL;
+    GPtrArray *strings = words_new();
     for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
         GElf_Shdr header;
         GElf_Dyn entry;
         if (!gelf_getshdr(section, &header) || header.sh_type != SHT_DYNAMIC)
             continue;
-        for (int i = 0; gelf_getdyn(elf_getdata(section, NULL), i, &entry); i++)
-            if (entry.d_tag == DT_SONAME)
-                name = elf_strptr(elf, header.sh_link, entry.d_un.d_val);
+        for (int i = 0; gelf_getdyn(elf_getdata(section, NULL), i, &entry); i++) {
+            const char *string =
+                entry.d_tag == tag ? elf_strptr(elf, header.sh_link, entry.d_un.d_val) : NULL;
+            if (string)
+                words_add(strings, string);
+        }
     }
-    char *result = g_strdup(name ? name : path);
     elf_end(elf);
-    return result;
+    return strings;
+}
+
+char *needed_name_of(const char *path)
+{
+    g_autoptr(GPtrArray) names = dynamic_strings(path, DT_SONAME);
+    return g_strdup(names->len ? names->pdata[0] : path);
+}
+
+GPtrArray *needed_directly_by(const char *path)
+{
+    return dynamic_strings(path, DT_NEEDED);
 }
 
 GPtrArray *needed_by(const GPtrArray *paths, const GPtrArray *folders)
@@ -48,9 +61,13 @@ GPtrArray *needed_by(const GPtrArray *paths, const GPtrArray *folders)
     g_autofree char *output = command_output(command);
     g_auto(GStrv) lines = g_strsplit(output, "\n", -1);
     GPtrArray *names = words_new();
-    for (char **line = lines; *line; line++)
-        if (**line == '\t')
+    for (char **line = lines; *line; line++) {
+        const char *path = strstr(*line, " => /"), *end = strrchr(*line, '(');
+        if (path && end > path)
+            g_ptr_array_add(names, g_strndup(path + 4, (gsize)(end - path - 5)));
+        else if (**line == '\t')
             g_ptr_array_add(names, g_strndup(*line + 1, strcspn(*line + 1, " ")));
+    }
     return names;
 }
 

@@ -7,8 +7,9 @@
 
 /* The name that a shared library is loaded by: its DT_SONAME, or else its path. */
 char *needed_name_of(const char *path);
-/* The file names of all that these shared libraries need, at any depth, looking in `folders` too.
- */
+GPtrArray *needed_directly_by(const char *path);
+/* All that these shared libraries need, at any depth, looking in `folders` too: the path of each,
+ * or its bare name if it is not found. */
 GPtrArray *needed_by(const GPtrArray *paths, const GPtrArray *folders);
 /* Says whether the file is an ELF program that starts without the loader. */
 bool needed_is_static_program(const char *path);

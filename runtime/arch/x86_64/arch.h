@@ -53,6 +53,11 @@ bool arch_follows_direct_call(const uint8_t *site);
 /* What the code starts with that a diverted function jumps to: endbr64; mov %r11, -8(%rsp). */
 #define ARCH_STUB_START "\xf3\x0f\x1e\xfa\x4c\x89\x5c\x24\xf8"
 
+/* Calls code(first, second, words...). At least ARCH_LEAST_WORDS of `words` must be readable. */
+enum { ARCH_LEAST_WORDS = 4 };
+void arch_call_with_words(uintptr_t first, uintptr_t second, uintptr_t code, const uintptr_t *words,
+                          uintptr_t count);
+
 void arch_save_vectors(ArchVectors *vectors);
 void arch_restore_vectors(const ArchVectors *vectors);
 

@@ -1,4 +1,4 @@
-#include "lib/link/preload.h"
+#include "wrapgen/preload.h"
 
 #include "lib/basics/command.h"
 #include "lib/basics/diagnostics.h"
@@ -8,6 +8,7 @@
 #include "lib/link/needed.h"
 #include "lib/link/search.h"
 #include "runtime/layout.h"
+#include "wrapgen/observer.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -43,6 +44,10 @@ static void export_settings(const Request *request)
             g_ptr_array_add(short_names, search_short_name(loaded_as));
         }
         g_autoptr(GString) fields = shared_settings(name, short_names, &request->choice);
+        g_autofree char *label = search_short_name(name);
+        const Recipe *recipe = recipe_for_library(label);
+        if (recipe && recipe->observer)
+            observer_describe_files(recipe, fields);
         for (gsize j = 0; j < fields->len; j++)
             g_string_append_c(text, fields->str[j] ? fields->str[j] : WRAP_FIELD_END);
         g_string_append_c(text, WRAP_LIBRARY_END);
