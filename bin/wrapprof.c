@@ -1,70 +1,151 @@
 #include "lib/basics/diagnostics.h"
 #include "lib/basics/words.h"
+#include "lib/report/formula.h"
 #include "lib/report/view.h"
-#include "lib/run/folder.h"
+#include "lib/run/merge.h"
+#include "lib/run/read.h"
 
 #include <stdlib.h>
 
 static const char help[] =
     "Usage: wrapprof [COMMAND] [OPTIONS] [RUN]\n"
     "\n"
-    "Reads a run: a folder that a wrapped program left, by default the newest here.\n"
+    "Reads a run: a folder that a wrapped program left, by default the newest here,\n"
+    "or a merged file.\n"
     "\n"
     "  report    time by library and by function (the default)\n"
     "  tree      which function made each call, and from which line\n"
+    "  merge     write the run as one file (-o FILE)\n"
+    "  collect   copy this node's local recordings into the run, from a job script\n"
     "\n"
     "  --sort=KEY              self, total, calls, longest or name\n"
     "  --limit=N               rows to show, in a tree under each row; 0 for all\n"
     "  --depth=N               levels of nested calls to show in a tree\n"
+    "  --by=function|site      what a report's rows are\n"
+    "  --rank=N, --thread=N    only this rank, or this thread of each process\n"
+    "  --derive=NAME=EXPR      a column made of counters, calls and seconds\n"
     "  --format=text|csv|json  csv and json give all rows, and times in seconds\n"
     "  --help, --version\n"
     "\n"
     "A function's total time includes the measured calls under it; its self time\n"
-    "leaves them out.\n"
+    "leaves them out. Both are sums over threads and ranks.\n"
     "\n"
     "Examples:\n"
     "  wrapprof\n"
-    "  wrapprof tree --depth=1\n"
+    "  wrapprof tree --depth=1 --rank=3\n"
     "  wrapprof report --sort=calls --limit=10 wrap-app-0f3k9x2m\n"
+    "  wrapprof --derive='misses/s=cache-misses/seconds'\n"
     "  wrapprof --format=csv > functions.csv\n";
 
-enum { REPORT, TREE, UNSET = -1, TEXT_ROWS = 30 };
+typedef enum { REPORT, TREE, MERGE, COLLECT } Command;
+#define COMMAND_NAMES "report", "tree", "merge", "collect"
+
+typedef struct {
+    Command command;
+    const char *run, *output;
+    const char *format, *sort, *limit;
+    GPtrArray *formulas;
+    ReadOptions read;
+    ViewOptions view;
+} Options;
+
+static int read_index(const char *option)
+{
+    return (int)MIN(options_number(option, optarg), G_MAXINT);
+}
+
+static void take_option(Options *options, int letter)
+{
+    switch (letter) {
+    case 's':
+        options->sort = optarg;
+        break;
+    case 'n':
+        options->limit = optarg;
+        break;
+    case 'd':
+        options->view.depth = options_number("--depth", optarg);
+        break;
+    case 'b':
+        options->view.by_site = options_choose("--by", optarg, WORDS("function", "site"));
+        break;
+    case 'r':
+        options->read.rank = read_index("--rank");
+        break;
+    case 't':
+        options->read.thread = read_index("--thread");
+        break;
+    case 'D':
+        words_add(options->formulas, optarg);
+        break;
+    case 'o':
+        options->output = optarg;
+        break;
+    default:
+        options->format = optarg;
+    }
+}
+
+static void read_options(Options *options, int count, char **arguments)
+{
+    static const struct option known[] = {
+        {"sort", required_argument, NULL, 's'},   {"limit", required_argument, NULL, 'n'},
+        {"depth", required_argument, NULL, 'd'},  {"by", required_argument, NULL, 'b'},
+        {"rank", required_argument, NULL, 'r'},   {"thread", required_argument, NULL, 't'},
+        {"derive", required_argument, NULL, 'D'}, {"format", required_argument, NULL, 'f'},
+        {"output", required_argument, NULL, 'o'}, OPTIONS_COMMON,
+    };
+    for (int letter; (letter = options_next(count, arguments, ":n:o:h", known, help)) >= 0;)
+        take_option(options, letter);
+    const int command = optind < count ? words_index(WORDS(COMMAND_NAMES), arguments[optind]) : -1;
+    optind += command >= 0;
+    if (count - optind > 1)
+        die_of_usage("%s: takes a command and one run; see --help", arguments[optind]);
+    options->command = command >= 0 ? (Command)command : REPORT;
+    options->run = arguments[optind];
+    if (options->output && options->command != MERGE)
+        die_of_usage("-o %s: this command prints its result; use > instead", options->output);
+    if (options->command >= MERGE && (options->read.rank != ANY || options->read.thread != ANY))
+        die_of_usage("%s: takes the whole run; leave out --rank and --thread",
+                     WORDS(COMMAND_NAMES)[options->command]);
+}
+
+static void settle_view(Options *options)
+{
+    enum { ROWS = 30, SIDE_ROWS = 10 };
+    ViewOptions *view = &options->view;
+    view->format = options->format ? options_format(options->format) : FORMAT_TEXT;
+    view->sort = options->sort ? (SortKey)options_choose("--sort", options->sort, WORDS(SORT_NAMES))
+                 : options->command == TREE ? SORT_TOTAL
+                                            : SORT_SELF;
+    view->limit = options->limit                ? options_number("--limit", options->limit)
+                  : view->format == FORMAT_TEXT ? ROWS
+                                                : 0;
+    view->side_limit = options->limit ? view->limit : SIDE_ROWS;
+    options->read.sites =
+        options->command != REPORT || view->by_site || view->format == FORMAT_JSON;
+}
+
+static int run_command(Options *options)
+{
+    settle_view(options);
+    g_autoptr(Folder) folder = folder_open(options->run);
+    if (options->command == MERGE)
+        return run_merge(folder, options->output);
+    if (options->command == COLLECT)
+        return run_collect(folder);
+    g_autoptr(Run) run = run_read(folder, &options->read);
+    g_autoptr(GPtrArray) formulas = formulas_for(run, options->formulas);
+    options->view.formulas = formulas;
+    (options->command == TREE ? view_tree : view_report)(run, &options->view);
+    return run->unreadable ? EXIT_FAILURE : EXIT_SUCCESS;
+}
 
 int main(int count, char **arguments)
 {
-    static const struct option known[] = {
-        {"sort", required_argument, NULL, 's'},
-        {"limit", required_argument, NULL, 'n'},
-        {"depth", required_argument, NULL, 'd'},
-        {"format", required_argument, NULL, 'f'},
-        OPTIONS_COMMON,
-    };
     diagnostics_start("wrapprof");
-    ViewOptions options = {0};
-    int sort = UNSET;
-    const char *limit = NULL;
-    for (int letter; (letter = options_next(count, arguments, ":n:h", known, help)) >= 0;) {
-        if (letter == 's')
-            sort = options_choose("--sort", optarg, WORDS(SORT_NAMES));
-        else if (letter == 'n')
-            limit = optarg;
-        else if (letter == 'd')
-            options.depth = options_number("--depth", optarg);
-        else
-            options.format = options_format(optarg);
-    }
-    const int command =
-        optind < count ? words_index(WORDS("report", "tree"), arguments[optind]) : UNSET;
-    optind += command != UNSET;
-    if (count - optind > 1)
-        die_of_usage("%s: takes a command (report or tree) and one run; see --help",
-                     arguments[optind]);
-    options.sort = sort != UNSET ? (SortKey)sort : command == TREE ? SORT_TOTAL : SORT_SELF;
-    options.limit = limit                           ? options_number("--limit", limit)
-                    : options.format == FORMAT_TEXT ? TEXT_ROWS
-                                                    : 0;
-
-    g_autoptr(Run) run = run_read(arguments[optind]);
-    (command == TREE ? view_tree : view_report)(run, &options);
-    return finish_output(run->unreadable ? EXIT_FAILURE : EXIT_SUCCESS);
+    g_autoptr(GPtrArray) formulas = words_new();
+    Options options = {.formulas = formulas, .read = READ_ALL};
+    read_options(&options, count, arguments);
+    return finish_output(run_command(&options));
 }

@@ -6,8 +6,8 @@ FFLAGS ?= -O2 -g
 COMPILE ?= $(CC) $(CFLAGS)
 
 run: $(PROGRAM).wrapped $(PROGRAM).plain
-	./$(PROGRAM).plain > plain.out
-	./$(PROGRAM).wrapped > wrapped.out
+	$(LAUNCH) ./$(PROGRAM).plain > plain.out
+	$(LAUNCH) ./$(PROGRAM).wrapped > wrapped.out
 	cmp plain.out wrapped.out
 	wrapprof
 	wrapprof tree

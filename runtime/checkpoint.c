@@ -72,6 +72,7 @@ static void copy_profile(const char *name, void *context)
     if (file < 0)
         return;
     turn->anyone_running |= is_running(&header);
+    header.flags |= WRAP_FILE_PACKED;
     header.copied_unix_ns = clock_unix();
     append(turn, &header, sizeof header);
     for (long left = (long)header.used - (long)sizeof header, got; left > 0 && !turn->error;
@@ -102,7 +103,7 @@ static void write_checkpoint(Turn *turn)
          name = text_in(turn->name, sizeof turn->name);
     Text draft = text_in(turn->draft, sizeof turn->draft);
     text_add(&path, turn->hub->folder);
-    text_add(&name, "node-");
+    text_add(&name, WRAP_CHECKPOINT_PREFIX);
     system_add_host(&name);
     text_add(&name, "-");
     text_add_number(&name, string_mix(1, turn->hub->local), 36, 1);

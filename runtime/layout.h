@@ -136,6 +136,7 @@ typedef struct {
 
 #define WRAP_FILE_MAGIC "WRAPPROF"
 #define WRAP_FILE_SUFFIX ".wrap"
+#define WRAP_CHECKPOINT_PREFIX "checkpoint-" /* of a node's file while it has a local folder */
 #define WRAP_FILE_VERSION 1
 #define WRAP_MAX_FILE_SIZE 0xc0000000U
 
@@ -149,6 +150,7 @@ enum {
     WRAP_FILE_STUNTED = 2,       /* the file could not grow, so later call paths are missing */
     WRAP_FILE_LEFT = 4,          /* the process will write no more */
     WRAP_FILE_COUNTERS_LOST = 8, /* a counter could not be read at times */
+    WRAP_FILE_PACKED = 16,       /* another profile may follow at `used` */
 };
 
 #define WRAP_NO_RANK UINT32_MAX

@@ -1,6 +1,7 @@
 #include "lib/basics/files.h"
 
 #include "lib/basics/diagnostics.h"
+#include "lib/basics/draft.h"
 #include "lib/basics/words.h"
 
 #include <errno.h>
@@ -60,42 +61,11 @@ Span span_of_bytes(GBytes *bytes)
     return span.size ? span : span_of("");
 }
 
-static bool write_all(int file, Span contents)
-{
-    for (size_t done = 0; done < contents.size;) {
-        const ssize_t written = write(file, contents.data + done, contents.size - done);
-        if (written < 0)
-            return false;
-        done += (size_t)written;
-    }
-    return true;
-}
-
-/* Only root may give a file away, so a refusal is no failure. */
-static bool take_over(int file, const struct stat *like)
-{
-    if (fchown(file, like->st_uid, like->st_gid) != 0 && fchown(file, (uid_t)-1, like->st_gid) != 0)
-        errno = 0;
-    return fchmod(file, like->st_mode & ALLPERMS) == 0 && fsync(file) == 0;
-}
-
 void file_write(const char *path, Span contents, const struct stat *like)
 {
-    struct stat status;
-    if (stat(path, &status) == 0 && !S_ISREG(status.st_mode))
-        die("%s: cannot write: not a regular file", path);
-    sigset_t before;
-    interrupts_hold(&before);
-    g_autofree char *draft = g_strconcat(path, ".XXXXXX", NULL);
-    const int file = g_mkstemp_full(draft, O_WRONLY | O_CLOEXEC, DEFFILEMODE);
-    if (file < 0 || !write_all(file, contents) || (like && !take_over(file, like)) ||
-        close(file) != 0 || rename(draft, path) != 0) {
-        const int error = errno;
-        if (file >= 0)
-            unlink(draft);
-        die("%s: cannot write: %s", path, g_strerror(error));
-    }
-    interrupts_release(&before);
+    Draft *draft = draft_open(path);
+    fwrite(contents.data, 1, contents.size, draft_stream(draft));
+    draft_commit(draft, like);
 }
 
 bool file_same(const char *one, const char *other)
@@ -149,7 +119,7 @@ void interrupts_hold(sigset_t *before)
 {
     sigset_t held;
     sigemptyset(&held);
-    static const int numbers[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGXFSZ};
+    static const int numbers[] = {INTERRUPTS};
     for (size_t i = 0; i < G_N_ELEMENTS(numbers); i++)
         sigaddset(&held, numbers[i]);
     sigprocmask(SIG_BLOCK, &held, before);

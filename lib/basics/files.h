@@ -30,6 +30,7 @@ void file_remove_tree(const char *path);
 /* A path under the prefix that this command is installed in, wherever that was moved. */
 char *file_installed(const char *relative);
 
+#define INTERRUPTS SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGXFSZ
 /* Holds back the signals that end a command, while there is something to clean up. */
 void interrupts_hold(sigset_t *before);
 void interrupts_release(const sigset_t *before);

@@ -172,6 +172,15 @@ static void print_row(const Table *table, const Cell *cells, const unsigned *wid
     putchar('\n');
 }
 
+void table_print_section(Table *table, const Terminal *terminal, unsigned left_out)
+{
+    if (table->cells->len > table->count)
+        putchar('\n');
+    table_print(table, terminal);
+    if (left_out)
+        printf("and %u more; --limit=0 shows all\n", left_out);
+}
+
 void table_print(Table *table, const Terminal *terminal)
 {
     const Cell *cells = &g_array_index(table->cells, Cell, 0);
@@ -182,9 +191,10 @@ void table_print(Table *table, const Terminal *terminal)
         if (widths[column])
             widths[column] = MAX(widths[column], width_of(cells[column].text));
     }
-    if (terminal->width)
+    const bool has_rows = table->cells->len > table->count;
+    if (terminal->width && has_rows)
         fit(table, widths, terminal->width);
-    for (size_t i = 0; i < table->cells->len; i += table->count)
+    for (size_t i = 0; has_rows && i < table->cells->len; i += table->count)
         print_row(table, cells + i, widths, terminal);
     for (size_t i = 0; i < table->cells->len; i++)
         g_free(cells[i].text);
@@ -216,13 +226,25 @@ static void print_csv_text(const char *text)
     fputs(quoted ? "\"" : "", stdout);
 }
 
+static const json_t *value_at(const json_t *object, const char *key)
+{
+    const json_t *value = json_object_get(object, key);
+    const char *dot = strchr(key, '.');
+    if (value || !dot)
+        return value;
+    g_autofree char *outer = g_strndup(key, (gsize)(dot - key));
+    return value_at(json_object_get(object, outer), dot + 1);
+}
+
 void print_csv(json_t *rows, const char *const *keys)
 {
-    for (const char *const *key = keys; *key; key++)
-        printf("%s%c", *key, key[1] ? ',' : '\n');
+    for (const char *const *key = keys; *key; key++) {
+        print_csv_text(*key);
+        putchar(key[1] ? ',' : '\n');
+    }
     for (size_t i = 0; i < json_array_size(rows); i++)
         for (const char *const *key = keys; *key; key++) {
-            const json_t *value = json_object_get(json_array_get(rows, i), *key);
+            const json_t *value = value_at(json_array_get(rows, i), *key);
             if (json_is_string(value))
                 print_csv_text(json_string_value(value));
             else if (json_is_real(value))

@@ -34,14 +34,17 @@ typedef struct Table Table;
 Table *table_new(const Column *columns, size_t count);
 /* Takes the text. Cells fill the table row by row. */
 void table_add(Table *table, unsigned style, char *text);
-/* Prints the table and frees it. */
+/* Prints the table, if it has rows, and frees it. */
 void table_print(Table *table, const Terminal *terminal);
+/* The same after an empty line, and says how many rows a limit has left out. */
+void table_print_section(Table *table, const Terminal *terminal, unsigned left_out);
 
 /* A JSON string of the text made printable; null for NULL. */
 json_t *json_text(const char *text);
 json_t *json_words(const GPtrArray *words);
 
-/* These take their argument. `rows` is an array of objects, and `keys` ends in NULL. */
+/* These take their argument. `rows` is an array of objects, and `keys` ends in NULL. A dot in
+ * a key leads into an inner object. */
 void print_csv(json_t *rows, const char *const *keys);
 void print_json(json_t *value);
 

@@ -1,5 +1,8 @@
 #include "lib/report/figures.h"
 
+#include "lib/basics/words.h"
+#include "runtime/common/text.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -25,6 +28,34 @@ char *format_count(uint64_t count)
     for (gssize place = (gssize)text->len - 3; place > 0; place -= 3)
         g_string_insert_c(text, place, ',');
     return g_string_free(text, FALSE);
+}
+
+static char *format_scaled(double value, double step, const char *const *units)
+{
+    const char *const *unit = units;
+    for (; fabs(value) >= 999.5 && unit[1]; unit++)
+        value /= step;
+    const bool whole = fabs(value) >= 99.95 || (unit == units && value == floor(value));
+    if (!whole && fabs(value) < 0.1)
+        return g_strdup_printf("%.3g%s", value, *unit);
+    return g_strdup_printf("%.*f%s", whole ? 0 : fabs(value) >= 9.995 ? 1 : 2, value, *unit);
+}
+
+char *format_bytes(uint64_t bytes)
+{
+    return format_scaled((double)bytes, 1000, WORDS(" B", " kB", " MB", " GB", " TB", " PB"));
+}
+
+char *format_number(double number)
+{
+    return isfinite(number) ? format_scaled(number, 1000, WORDS("", " k", " M", " G", " T")) : NULL;
+}
+
+char *format_site(const Site *site)
+{
+    return !site        ? NULL
+           : site->file ? g_strdup_printf("%s:%d", string_basename(site->file), site->line)
+                        : g_strdup(site->caller);
 }
 
 char *format_share(double share)
@@ -64,7 +95,7 @@ char *cell_seconds(const Run *run, const Terminal *terminal, const Figures *figu
 }
 
 /* Each measured callee cuts a call's own time in two. */
-static double error_of(const Run *run, const Figures *figures, double seconds)
+double error_of(const Run *run, const Figures *figures, double seconds)
 {
     return run_error(run, seconds, seconds < figures->inclusive ? run->calls : figures->calls);
 }
@@ -92,25 +123,4 @@ int figures_compare(SortKey key, const Figures *left, const char *left_name, con
     if (key != SORT_NAME && left->calls != right->calls)
         return left->calls > right->calls ? -1 : 1;
     return strcmp(left_name, right_name);
-}
-
-static void set_seconds(json_t *object, const char *key, double seconds)
-{
-    json_object_set_new(object, key, json_real(seconds));
-}
-
-json_t *figures_to_json(json_t *object, const Run *run, const Figures *figures)
-{
-    json_object_set_new(object, "calls", json_integer((json_int_t)figures->calls));
-    set_seconds(object, "inclusive_seconds", figures->inclusive);
-    set_seconds(object, "exclusive_seconds", figures->exclusive);
-    if (figures->longest > 0) {
-        set_seconds(object, "shortest_seconds", figures->shortest);
-        set_seconds(object, "longest_seconds", figures->longest);
-    }
-    if (run->mode == WRAP_MODE_LIGHT) {
-        set_seconds(object, "inclusive_error_seconds", error_of(run, figures, figures->inclusive));
-        set_seconds(object, "exclusive_error_seconds", error_of(run, figures, figures->exclusive));
-    }
-    return object;
 }

@@ -8,6 +8,11 @@
 /* Three digits and a unit. */
 char *format_seconds(const Terminal *terminal, double seconds);
 char *format_count(uint64_t count);
+char *format_bytes(uint64_t bytes);
+/* Three digits, and k, M, G or T. */
+char *format_number(double number);
+/* `file.c:12`, or else the caller; NULL for no site. */
+char *format_site(const Site *site);
 char *format_share(double share);
 char *format_bar(const Terminal *terminal, double share);
 
@@ -23,10 +28,7 @@ char *cell_error(const Run *run, const Terminal *terminal, const Figures *figure
 int figures_compare(SortKey key, const Figures *left, const char *left_name, const Figures *right,
                     const char *right_name);
 
-#define FIGURE_KEYS                                                                           \
-    "calls", "inclusive_seconds", "exclusive_seconds", "shortest_seconds", "longest_seconds", \
-        "inclusive_error_seconds", "exclusive_error_seconds"
-/* Adds those of FIGURE_KEYS that apply to the object, and returns it. */
-json_t *figures_to_json(json_t *object, const Run *run, const Figures *figures);
+/* The standard error of one of its times in light mode. */
+double error_of(const Run *run, const Figures *figures, double seconds);
 
 #endif

@@ -2,44 +2,31 @@
 #include "lib/report/view.h"
 
 #include "lib/basics/words.h"
+#include "lib/report/balance.h"
 #include "lib/report/figures.h"
+#include "lib/report/formula.h"
+#include "lib/report/keys.h"
+#include "lib/report/messages.h"
 #include "lib/report/summary.h"
 
-#include <stdio.h>
+#include <string.h>
 
-static int compare_functions(const void *left, const void *right, void *key)
+static unsigned style_of(const Run *run, const Library *library)
 {
-    const RunFunction *one = *(RunFunction *const *)left, *other = *(RunFunction *const *)right;
-    return figures_compare(*(SortKey *)key, &one->figures, one->name, &other->figures, other->name);
+    return library == run->program ? STYLE_DIM : STYLE_SERIES + library->number;
 }
 
-static int compare_libraries(const void *left, const void *right, void *key)
+static void add_share(Table *table, const Run *run, const Terminal *terminal, const Line *line)
 {
-    const Library *one = *(Library *const *)left, *other = *(Library *const *)right;
-    return figures_compare(*(SortKey *)key, &one->figures, one->name, &other->figures, other->name);
-}
-
-/* The result borrows the items. */
-static GPtrArray *sorted(const GPtrArray *items, GCompareDataFunc compare, SortKey key)
-{
-    GPtrArray *copy = g_ptr_array_new();
-    for (guint i = 0; i < items->len; i++)
-        g_ptr_array_add(copy, items->pdata[i]);
-    g_ptr_array_sort_with_data(copy, compare, &key);
-    return copy;
-}
-
-static void add_share(Table *table, const Run *run, const Terminal *terminal,
-                      const Figures *figures, unsigned style)
-{
+    const Figures *figures = line->figures;
     const double share = share_of(run, figures, figures->exclusive);
     table_add(table, STYLE_PLAIN, cell_seconds(run, terminal, figures, figures->exclusive));
     table_add(table, STYLE_DIM, cell_error(run, terminal, figures, figures->exclusive));
     table_add(table, STYLE_PLAIN, format_share(share));
-    table_add(table, style, format_bar(terminal, share));
+    table_add(table, style_of(run, line->library), format_bar(terminal, share));
 }
 
-static void print_split(const Run *run, const Terminal *terminal, const GPtrArray *libraries)
+static void print_split(const Run *run, const Terminal *terminal)
 {
     const Column columns[] = {
         {.title = run->mode == WRAP_MODE_COUNT ? "Where the calls went" : "Where the time went",
@@ -51,86 +38,22 @@ static void print_split(const Run *run, const Terminal *terminal, const GPtrArra
         {.title = "", .drop_rank = 2},
     };
     Table *table = table_new(columns, G_N_ELEMENTS(columns));
-    const Figures *own = run->mode == WRAP_MODE_COUNT ? NULL : &run_root(run)->figures;
-    for (guint i = 0; i <= libraries->len; i++) {
-        const Library *library = i < libraries->len ? libraries->pdata[i] : NULL;
-        if (own && (!library || own->exclusive > library->figures.exclusive)) {
-            table_add(table, STYLE_PLAIN, g_strdup("the program's own code"));
-            table_add(table, STYLE_PLAIN, NULL);
-            add_share(table, run, terminal, g_steal_pointer(&own), STYLE_DIM);
-        }
-        if (library) {
-            table_add(table, STYLE_SERIES + library->number, g_strdup(library->name));
-            table_add(table, STYLE_PLAIN, format_count(library->figures.calls));
-            add_share(table, run, terminal, &library->figures, STYLE_SERIES + library->number);
-        }
+    g_autoptr(GArray) lines = lines_of_libraries(run);
+    for (guint i = 0; i < lines->len; i++) {
+        const Line *line = line_at(lines, i);
+        const bool own = line->library == run->program;
+        table_add(table, own ? STYLE_PLAIN : style_of(run, line->library), g_strdup(line->name));
+        table_add(table, STYLE_PLAIN, own ? NULL : format_count(line->figures->calls));
+        add_share(table, run, terminal, line);
     }
     table_print(table, terminal);
-    putchar('\n');
 }
 
-/* One row for each library that calls another: a matrix of Figures, the caller's number first. */
-static Figures *sum_between_libraries(const Run *run)
-{
-    Figures *sums = g_new0(Figures, (gsize)run->libraries->len * run->libraries->len + 1);
-    for (guint i = 1; i < run->nodes->len; i++) {
-        const Node *node = run->nodes->pdata[i];
-        const RunFunction *caller = node->parent->function;
-        if (caller && caller->library != node->function->library)
-            figures_add(&sums[caller->library->number * run->libraries->len +
-                              node->function->library->number],
-                        &node->figures);
-    }
-    return sums;
-}
-
-static json_t *between_libraries_to_json(const Run *run)
-{
-    g_autofree Figures *sums = sum_between_libraries(run);
-    Library *const *libraries = (Library *const *)run->libraries->pdata;
-    const guint count = run->libraries->len;
-    json_t *rows = json_array();
-    for (guint i = 0; i < count * count; i++)
-        if (sums[i].calls)
-            json_array_append_new(
-                rows, figures_to_json(json_pack("{ssss}", "caller", libraries[i / count]->name,
-                                                "callee", libraries[i % count]->name),
-                                      run, &sums[i]));
-    return rows;
-}
-
-static void print_between_libraries(const Run *run, const Terminal *terminal)
+static void print_functions(const Run *run, const Terminal *terminal, const GArray *lines,
+                            Quota quota)
 {
     static const Column columns[] = {
-        {.title = "Library", .elastic = true},
-        {.title = "calls into", .elastic = true},
-        {.title = "calls", .right_aligned = true},
-        {.title = "total", .right_aligned = true},
-    };
-    json_t *rows = between_libraries_to_json(run);
-    if (json_array_size(rows)) {
-        Table *table = table_new(columns, G_N_ELEMENTS(columns));
-        for (size_t i = 0; i < json_array_size(rows); i++) {
-            const char *caller = NULL, *callee = NULL;
-            json_int_t calls = 0;
-            Figures figures = {0};
-            json_unpack(json_array_get(rows, i), "{sssssIsf}", "caller", &caller, "callee", &callee,
-                        "calls", &calls, "inclusive_seconds", &figures.inclusive);
-            table_add(table, STYLE_PLAIN, g_strdup(caller));
-            table_add(table, STYLE_PLAIN, g_strdup(callee));
-            table_add(table, STYLE_PLAIN, format_count((uint64_t)calls));
-            table_add(table, STYLE_PLAIN, cell_seconds(run, terminal, &figures, figures.inclusive));
-        }
-        putchar('\n');
-        table_print(table, terminal);
-    }
-    json_decref(rows);
-}
-
-static void print_functions(const Run *run, const Terminal *terminal, const GPtrArray *functions)
-{
-    static const Column columns[] = {
-        {.title = "Function", .elastic = true},
+        LINE_COLUMNS("Function"),
         {.title = "library", .elastic = true, .drop_rank = 2},
         {.title = "calls", .right_aligned = true},
         {.title = "per call", .right_aligned = true, .drop_rank = 4},
@@ -143,13 +66,15 @@ static void print_functions(const Run *run, const Terminal *terminal, const GPtr
         {.title = "", .drop_rank = 3},
     };
     Table *table = table_new(columns, G_N_ELEMENTS(columns));
-    for (guint i = 0; i < functions->len; i++) {
-        const RunFunction *function = functions->pdata[i];
-        const Figures *figures = &function->figures;
-        const unsigned style = STYLE_SERIES + function->library->number;
+    for (guint i = 0; i < lines->len; i++) {
+        const Line *line = line_at(lines, i);
+        const Figures *figures = line->figures;
         const bool ended = figures->longest > 0;
-        table_add(table, STYLE_PLAIN, g_strdup(function->name));
-        table_add(table, style, run->libraries->len > 1 ? g_strdup(function->library->name) : NULL);
+        if (!quota_admits(&quota))
+            continue;
+        line_add_cells(table, line);
+        table_add(table, style_of(run, line->library),
+                  run->libraries->len > 1 ? g_strdup(line->library->name) : NULL);
         table_add(table, STYLE_PLAIN, format_count(figures->calls));
         table_add(table, STYLE_PLAIN,
                   cell_seconds(run, terminal, figures,
@@ -157,58 +82,168 @@ static void print_functions(const Run *run, const Terminal *terminal, const GPtr
         table_add(table, STYLE_DIM, ended ? format_seconds(terminal, figures->shortest) : NULL);
         table_add(table, STYLE_DIM, ended ? format_seconds(terminal, figures->longest) : NULL);
         table_add(table, STYLE_PLAIN, cell_seconds(run, terminal, figures, figures->inclusive));
-        add_share(table, run, terminal, figures, style);
+        add_share(table, run, terminal, line);
     }
-    table_print(table, terminal);
-    if (functions->len < run->functions->len)
-        printf("and %u more; --limit=0 shows all\n", run->functions->len - functions->len);
+    table_print_section(table, terminal, quota.left_out);
 }
 
-static json_t *functions_to_json(const Run *run, const GPtrArray *functions)
+/* A row with calls under it has a second line, for its inclusive figures. */
+static void print_counters(const Run *run, const Terminal *terminal, const GArray *lines,
+                           const ViewOptions *options)
+{
+    const GPtrArray *formulas = options->formulas;
+    const guint counters = run->counters->len, count = counters + (formulas ? formulas->len : 0);
+    const Column first[] = {LINE_COLUMNS("Counters"), {.title = ""}};
+    g_autoptr(GArray) columns =
+        g_array_append_vals(g_array_new(FALSE, FALSE, sizeof(Column)), first, G_N_ELEMENTS(first));
+    for (guint i = 0; i < count; i++) {
+        const char *title = i < counters ? run->counters->pdata[i]
+                                         : ((const Formula *)formulas->pdata[i - counters])->name;
+        g_array_append_vals(columns, &(Column){.title = title, .right_aligned = true}, 1);
+    }
+    Table *table = table_new((const void *)columns->data, columns->len);
+    Quota quota = {.limit = options->limit};
+    for (guint i = 0; count && i < lines->len; i++) {
+        const Figures *figures = line_at(lines, i)->figures;
+        const int rows =
+            quota_admits(&quota) ? 1 + (figures->inclusive > figures->exclusive * (1 + 1e-9)) : 0;
+        for (int inclusive = 0; inclusive < rows; inclusive++) {
+            line_add_cells(table, inclusive ? &(Line){0} : line_at(lines, i));
+            table_add(table, STYLE_DIM, g_strdup(rows == 1 ? NULL : inclusive ? "total" : "self"));
+            for (guint j = 0; j < count; j++)
+                table_add(table, STYLE_PLAIN,
+                          j < counters ? format_count((inclusive ? figures->inclusive_counts
+                                                                 : figures->exclusive_counts)[j])
+                                       : format_number(formula_value(formulas->pdata[j - counters],
+                                                                     figures, inclusive)));
+        }
+    }
+    table_print_section(table, terminal, quota.left_out);
+}
+
+typedef struct {
+    const Library *caller, *callee;
+    Figures figures;
+} Crossing;
+
+/* One for each library that calls another. */
+static GArray *find_crossings(const Run *run)
+{
+    GArray *crossings = g_array_new(FALSE, FALSE, sizeof(Crossing));
+    for (guint i = 1; i < run->nodes->len; i++) {
+        const Node *node = run->nodes->pdata[i];
+        const Crossing key = {.caller = node->parent->owner, .callee = node->function->library};
+        if (key.caller == run->program || key.caller == key.callee ||
+            node->function->flags & WRAP_FUNCTION_REGION)
+            continue;
+        guint j = 0;
+        while (j < crossings->len && memcmp(&g_array_index(crossings, Crossing, j), &key,
+                                            offsetof(Crossing, figures)) != 0)
+            j++;
+        if (j == crossings->len)
+            g_array_append_val(crossings, key);
+        figures_add(&g_array_index(crossings, Crossing, j).figures, &node->figures);
+    }
+    return crossings;
+}
+
+static void print_crossings(const Run *run, const Terminal *terminal)
+{
+    static const Column columns[] = {
+        {.title = "Library", .elastic = true},
+        {.title = "calls into", .elastic = true},
+        {.title = "calls", .right_aligned = true},
+        {.title = "total", .right_aligned = true},
+    };
+    Table *table = table_new(columns, G_N_ELEMENTS(columns));
+    g_autoptr(GArray) crossings = find_crossings(run);
+    for (guint i = 0; i < crossings->len; i++) {
+        const Crossing *crossing = &g_array_index(crossings, Crossing, i);
+        table_add(table, STYLE_PLAIN, g_strdup(crossing->caller->name));
+        table_add(table, STYLE_PLAIN, g_strdup(crossing->callee->name));
+        table_add(table, STYLE_PLAIN, format_count(crossing->figures.calls));
+        table_add(table, STYLE_PLAIN,
+                  cell_seconds(run, terminal, &crossing->figures, crossing->figures.inclusive));
+    }
+    table_print_section(table, terminal, 0);
+}
+
+static json_t *crossings_to_json(const Run *run, const ViewOptions *options)
 {
     json_t *rows = json_array();
-    for (guint i = 0; i < functions->len; i++) {
-        const RunFunction *function = functions->pdata[i];
-        json_t *row = json_pack("{ssssss}", "library", function->library->name, "symbol",
-                                function->symbol, "name", function->name);
-        json_array_append_new(rows, figures_to_json(row, run, &function->figures));
+    g_autoptr(GArray) crossings = find_crossings(run);
+    for (guint i = 0; i < crossings->len; i++) {
+        const Crossing *crossing = &g_array_index(crossings, Crossing, i);
+        json_t *row =
+            json_pack("{ssss}", "caller", crossing->caller->name, "callee", crossing->callee->name);
+        json_array_append_new(rows, keys_add_figures(row, run, options, &crossing->figures, NULL));
     }
     return rows;
 }
 
-static json_t *libraries_to_json(const Run *run, const GPtrArray *libraries)
+static json_t *lines_to_json(const Run *run, const ViewOptions *options, bool by_site)
 {
+    g_autoptr(GArray) lines = (by_site ? lines_of_sites : lines_of_functions)(run, options->sort);
     json_t *rows = json_array();
-    for (guint i = 0; i < libraries->len; i++) {
-        const Library *library = libraries->pdata[i];
-        json_t *row = json_pack("{ssss}", "name", library->name, "settings", library->settings);
-        json_object_set_new(row, "unseen", json_words(library->unseen));
-        json_array_append_new(rows, figures_to_json(row, run, &library->figures));
+    Quota quota = {.limit = options->limit};
+    for (guint i = 0; i < lines->len && quota_admits(&quota); i++) {
+        const Line *line = line_at(lines, i);
+        json_t *row = keys_add_function(json_object(), line->function);
+        if (by_site)
+            keys_add_site(row, line->site);
+        json_array_append_new(rows,
+                              keys_add_figures(row, run, options, line->figures, line->spread));
+        if (!by_site && run->threads > run->processes)
+            keys_add_threads(row, &line->function->threads);
     }
     return rows;
+}
+
+json_t *report_to_json(const Run *run, const ViewOptions *options)
+{
+    json_t *report = summary_to_json(run), *libraries = json_array();
+    g_autoptr(GArray) lines = lines_of_libraries(run);
+    for (guint i = 0; i < lines->len; i++) {
+        const Line *line = line_at(lines, i);
+        const Library *library = line->library;
+        json_t *row = library == run->program
+                          ? json_object()
+                          : json_pack("{ssssso}", "name", library->name, "settings",
+                                      library->settings, "unseen", json_words(library->unseen));
+        keys_add_figures(row, run, options, line->figures, line->spread);
+        if (library == run->program)
+            json_object_set_new(report, "program", row);
+        else
+            json_array_append_new(libraries, row);
+    }
+    json_object_set_new(report, "libraries", libraries);
+    json_object_set_new(report, "functions", lines_to_json(run, options, false));
+    json_object_set_new(report, "call_sites", lines_to_json(run, options, true));
+    json_object_set_new(report, "between_libraries", crossings_to_json(run, options));
+    json_object_set_new(report, "between_ranks", messages_flows_to_json(run));
+    return report;
 }
 
 void view_report(const Run *run, const ViewOptions *options)
 {
-    g_autoptr(GPtrArray) libraries = sorted(run->libraries, compare_libraries, SORT_SELF);
-    g_autoptr(GPtrArray) functions = sorted(run->functions, compare_functions, options->sort);
-    if (options->limit && options->limit < functions->len)
-        g_ptr_array_set_size(functions, (int)options->limit);
     if (options->format == FORMAT_CSV) {
-        print_csv(functions_to_json(run, functions),
-                  WORDS("library", "symbol", "name", FIGURE_KEYS));
-    } else if (options->format == FORMAT_JSON) {
-        json_t *report = summary_to_json(run, NULL);
-        json_object_set_new(report, "libraries", libraries_to_json(run, libraries));
-        json_object_set_new(report, "functions", functions_to_json(run, functions));
-        json_object_set_new(report, "between_libraries", between_libraries_to_json(run));
-        print_json(report);
-    } else {
-        const Terminal terminal = terminal_detect();
-        summary_print_header(run, &terminal);
-        print_split(run, &terminal, libraries);
-        print_functions(run, &terminal, functions);
-        print_between_libraries(run, &terminal);
-        summary_print_footer(run, &terminal, NULL);
+        keys_print_csv(lines_to_json(run, options, options->by_site), run, options,
+                       options->by_site ? WORDS(FUNCTION_KEYS, SITE_KEYS) : WORDS(FUNCTION_KEYS));
+        return;
     }
+    if (options->format == FORMAT_JSON) {
+        print_json(report_to_json(run, options));
+        return;
+    }
+    const Terminal terminal = terminal_detect();
+    g_autoptr(GArray) lines =
+        (options->by_site ? lines_of_sites : lines_of_functions)(run, options->sort);
+    summary_print_header(run, &terminal);
+    print_split(run, &terminal);
+    print_functions(run, &terminal, lines, (Quota){.limit = options->limit});
+    print_counters(run, &terminal, lines, options);
+    print_crossings(run, &terminal);
+    balance_print(run, &terminal, lines, options->side_limit);
+    messages_print(run, &terminal, options, options->side_limit);
+    summary_print_footer(run, &terminal);
 }

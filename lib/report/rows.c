@@ -9,7 +9,6 @@ static Row *row_new(RowKind kind, const Row *parent)
     Row *row = g_new0(Row, 1);
     row->kind = kind;
     row->depth = parent ? parent->depth + (kind == ROW_CALL) : 0;
-    row->nodes = g_ptr_array_new();
     row->children = g_ptr_array_new();
     return row;
 }
@@ -20,63 +19,63 @@ static void row_free(void *data)
     for (guint i = 0; i < row->children->len; i++)
         row_free(row->children->pdata[i]);
     g_ptr_array_unref(row->children);
-    g_ptr_array_unref(row->nodes);
     g_free(row);
 }
 
-/* Takes the key. */
-static Row *child_for(GHashTable *index, Row *parent, RowKind kind, char *key)
+/* A region's work is named by its place already, and its code is its function's. */
+static bool is_made_by(const Site *site, const Node *caller, const Node *node)
 {
+    const bool in_region = caller->function && caller->function->flags & WRAP_FUNCTION_REGION;
+    if (node->function->flags & WRAP_FUNCTION_NAMED_BY_SITE)
+        return true;
+    for (const Site *own = in_region ? caller->site : NULL; own; own = own->inlined_at)
+        if (strcmp(site->caller, own->caller) == 0)
+            return true;
+    return (in_region && g_str_has_prefix(site->caller, ".omp")) ||
+           (caller->function && strcmp(site->caller, caller->function->name) == 0) ||
+           (node->figures.flags & WRAP_NODE_RECURSIVE &&
+            strcmp(site->caller, node->function->name) == 0);
+}
+
+/* Returns the row of the function that `site` is in, made if need be. */
+static Row *caller_row(GHashTable *index, Row *top, const Site *site, const Node *node)
+{
+    if (!site || is_made_by(site, top->node, node))
+        return top;
+    Row *parent = caller_row(index, top, site->inlined_at, node);
+    char *key =
+        g_strdup_printf("%p %p %s", (void *)parent, (const void *)site->inlined_at, site->caller);
     Row *row = g_hash_table_lookup(index, key);
     if (!row) {
-        row = row_new(kind, parent);
+        row = row_new(ROW_CALLER, parent);
+        row->name = site->caller;
+        row->site = site->inlined_at;
         g_ptr_array_add(parent->children, row);
     }
     g_hash_table_replace(index, key, row);
+    figures_add(&row->figures, &node->figures);
     return row;
 }
 
-static void place(GHashTable *index, Row *parent, Sites *sites, Node *node)
-{
-    const Site *site = node->module ? sites_resolve(sites, node->module, node->site) : NULL;
-    const bool recursive = node->figures.flags & WRAP_NODE_RECURSIVE;
-    const bool from_parent = site && parent->function &&
-                             (strcmp(site->caller, parent->function->name) == 0 ||
-                              (recursive && strcmp(site->caller, node->function->name) == 0));
-    if (site && !from_parent) {
-        parent = child_for(index, parent, ROW_CALLER, g_strconcat("caller ", site->caller, NULL));
-        parent->site = site;
-        figures_add(&parent->figures, &node->figures);
-    }
-    Row *row = child_for(index, parent, ROW_CALL,
-                         g_strdup_printf("%p %p %d %d %s", (void *)parent, (void *)node->function,
-                                         recursive, site ? site->line : 0,
-                                         site && site->file ? site->file : ""));
-    row->function = node->function;
-    row->site = site;
-    figures_add(&row->figures, &node->figures);
-    g_ptr_array_add(row->nodes, node);
-}
-
-static void find_children(Row *row, Sites *sites)
+static void find_children(Row *row)
 {
     g_autoptr(GHashTable) index = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    for (guint i = 0; i < row->nodes->len; i++)
-        for (Node *child = ((Node *)row->nodes->pdata[i])->first_child; child;
-             child = child->next_sibling)
-            place(index, row, sites, child);
-}
-
-static const char *name_of(const Row *row)
-{
-    return row->function ? row->function->name : row->site->caller;
+    for (const Node *node = row->node ? row->node->first_child : NULL; node;
+         node = node->next_sibling) {
+        Row *parent = caller_row(index, row, node->site, node), *child = row_new(ROW_CALL, parent);
+        child->node = node;
+        child->name = node->function->name;
+        child->site = node->site;
+        child->figures = node->figures;
+        g_ptr_array_add(parent->children, child);
+    }
 }
 
 static int compare_rows(const void *left, const void *right, void *key)
 {
     const Row *one = *(Row *const *)left, *other = *(Row *const *)right;
-    const int order = figures_compare(*(SortKey *)key, &one->figures, name_of(one), &other->figures,
-                                      name_of(other));
+    const int order =
+        figures_compare(*(SortKey *)key, &one->figures, one->name, &other->figures, other->name);
     return order || !one->site || !other->site ? order : one->site->line - other->site->line;
 }
 
@@ -95,10 +94,10 @@ static void sort_and_limit(Row *row, const ViewOptions *options)
     g_ptr_array_add(row->children, rest);
 }
 
-static void push_children(GPtrArray *waiting, Row *row, Sites *sites, const ViewOptions *options)
+static void push_children(GPtrArray *waiting, Row *row, const ViewOptions *options)
 {
     if (!options->depth || row->depth < options->depth)
-        find_children(row, sites);
+        find_children(row);
     sort_and_limit(row, options);
     for (bool is_last = true; row->children->len; is_last = false) {
         Row *child = g_ptr_array_remove_index(row->children, row->children->len - 1);
@@ -108,19 +107,19 @@ static void push_children(GPtrArray *waiting, Row *row, Sites *sites, const View
     }
 }
 
-GPtrArray *rows_of_tree(const Run *run, Sites *sites, const ViewOptions *options)
+GPtrArray *rows_of_tree(const Run *run, const ViewOptions *options)
 {
     GPtrArray *rows = g_ptr_array_new_with_free_func(row_free);
     g_autoptr(GPtrArray) waiting = g_ptr_array_new();
     Row *root = row_new(ROW_CALL, NULL);
-    g_ptr_array_add(root->nodes, run_root(run));
-    push_children(waiting, root, sites, options);
+    root->node = run_root(run);
+    push_children(waiting, root, options);
     row_free(root);
     while (waiting->len) {
         Row *row = g_ptr_array_remove_index(waiting, waiting->len - 1);
         g_ptr_array_add(rows, row);
         row->number = rows->len;
-        push_children(waiting, row, sites, options);
+        push_children(waiting, row, options);
     }
     return rows;
 }

@@ -4,7 +4,6 @@
 #define WRAP_ROWS_H
 
 #include "lib/report/view.h"
-#include "lib/run/sites.h"
 
 typedef enum {
     ROW_CALL,
@@ -18,15 +17,15 @@ typedef struct Row {
     unsigned number;          /* from 1, in the order of printing */
     unsigned depth;           /* how many calls, itself included, lead here */
     bool is_last;             /* under its parent */
-    const RunFunction *function;
-    const Site *site; /* NULL if it is not known */
+    const Node *node;         /* of a call */
+    const char *name;
+    const Site *site; /* that it is called from; NULL if that is not known */
     unsigned left_out;
     Figures figures;
-    GPtrArray *nodes;    /* that a call's row stands for */
     GPtrArray *children; /* only while the tree is being made */
 } Row;
 
 /* The rows, each before those under it. */
-GPtrArray *rows_of_tree(const Run *run, Sites *sites, const ViewOptions *options);
+GPtrArray *rows_of_tree(const Run *run, const ViewOptions *options);
 
 #endif

@@ -1,6 +1,7 @@
 #include "lib/report/summary.h"
 
 #include "lib/basics/words.h"
+#include "lib/report/balance.h"
 #include "lib/report/figures.h"
 
 #include <stdio.h>
@@ -24,6 +25,36 @@ static const char *mode_name(const Run *run)
     return WORDS(WRAP_MODE_NAMES)[run->mode];
 }
 
+static double age_of_data(const Run *run)
+{
+    return MAX(1e-6 * (double)g_get_real_time() - 1e-9 * (double)run->oldest_copy_unix_ns, 0);
+}
+
+/* As `2, 5-9`. */
+static char *list_missing_ranks(const Run *run)
+{
+    g_autoptr(GPtrArray) gaps = words_new();
+    for (guint i = 0, first = 0; i <= run->members->len; i++) {
+        const uint32_t next =
+            i < run->members->len ? g_array_index(run->members, Member, i).rank : run->ranks;
+        if (next > first)
+            g_ptr_array_add(gaps, next - first > 1 ? g_strdup_printf("%u-%u", first, next - 1)
+                                                   : g_strdup_printf("%u", first));
+        first = next + 1;
+    }
+    return words_sample(gaps, 2 * MOST_NAMED);
+}
+
+static char *describe_processes(const Run *run)
+{
+    g_autofree char *processes = words_count(run->processes, "process");
+    if (run->ranks < 2)
+        return g_steal_pointer(&processes);
+    const bool one_each = run->processes == run->members->len;
+    return g_strdup_printf("%u of %u ranks%s%s", run->members->len, run->ranks,
+                           one_each ? "" : ", ", one_each ? "" : processes);
+}
+
 static char *describe_incompleteness(const Run *run)
 {
     g_autoptr(GPtrArray) parts = words_new();
@@ -33,6 +64,14 @@ static char *describe_incompleteness(const Run *run)
         g_ptr_array_add(parts, g_strdup_printf("%u of %u processes are still running, or ended "
                                                "without their exit handlers",
                                                run->unfinished, run->processes));
+    g_autofree char *missing = run->missing_ranks ? list_missing_ranks(run) : NULL;
+    if (run->oldest_copy_unix_ns)
+        g_ptr_array_add(parts, g_strdup_printf("their data is from checkpoints up to %.0f s old",
+                                               age_of_data(run)));
+    if (missing)
+        g_ptr_array_add(
+            parts,
+            g_strdup_printf("the figures leave out the ranks that have no data: %s", missing));
     if (run->stunted)
         words_add(parts, "disk space or memory ran out, and calls by later paths are missing");
     if (run->unreadable)
@@ -64,7 +103,7 @@ void summary_print_header(const Run *run, const Terminal *terminal)
 {
     g_autofree char *date = format_date(run, "%Y-%m-%d %H:%M:%S");
     g_autofree char *wall = format_seconds(terminal, wall_seconds(run));
-    g_autofree char *processes = words_count(run->processes, "process");
+    g_autofree char *processes = describe_processes(run);
     g_autofree char *threads = words_count(run->threads, "thread");
     g_autofree char *overhead = format_seconds(terminal, run->overhead);
     g_autofree char *calls = format_count(run->calls);
@@ -76,10 +115,15 @@ void summary_print_header(const Run *run, const Terminal *terminal)
                g_strdup_printf("%s, %s on %s%s%s", run->path, date, run->host ? run->host : "?",
                                run->job ? ", job " : "", run->job ? run->job : ""));
     print_line(terminal, "Took        ", g_strdup_printf("%s in %s, %s", wall, processes, threads));
+    if (run->selection)
+        print_line(terminal, "Showing     ", g_strconcat("only ", run->selection, NULL));
     print_line(terminal, "Measured    ", describe_measurement(run));
     print_line(terminal, "Overhead    ",
                g_strdup_printf("about %s (%s) for %s call%s", overhead, share, calls,
                                run->calls == 1 ? "" : "s"));
+    g_autofree char *imbalance = balance_describe(run, terminal);
+    if (imbalance)
+        terminal_paragraph(terminal, STYLE_WARNING, "Imbalance   ", imbalance);
     if (!run_is_complete(run)) {
         g_autofree char *why = describe_incompleteness(run);
         terminal_paragraph(terminal, STYLE_WARNING, "Incomplete  ", why);
@@ -105,7 +149,7 @@ static void add_flag_note(GPtrArray *notes, const Run *run, unsigned flag, const
     add_note(notes, what, names);
 }
 
-static GPtrArray *collect_notes(const Run *run, const GPtrArray *more)
+static GPtrArray *collect_notes(const Run *run)
 {
     GPtrArray *notes = words_new();
     if (g_hash_table_size(run->launches) > 1)
@@ -119,8 +163,7 @@ static GPtrArray *collect_notes(const Run *run, const GPtrArray *more)
                                         WRAP_MAX_THREADS, run->merged_threads));
     add_flag_note(notes, run, WRAP_NODE_TOO_DEEP,
                   "Calls nested deeper than " WRAP_NAME_OF(
-                      WRAP_MAX_DEPTH) " are counted, and "
-                                      "their time is folded into their caller's");
+                      WRAP_MAX_DEPTH) " are counted, and their time is folded into their caller's");
     add_flag_note(
         notes, run, WRAP_NODE_FOLDED,
         "Past " WRAP_NAME_OF(
@@ -139,8 +182,13 @@ static GPtrArray *collect_notes(const Run *run, const GPtrArray *more)
                  "Calls through a pointer or -fno-plt go unseen, as the code could not be diverted "
                  "safely",
                  ((const Library *)run->libraries->pdata[i])->unseen);
-    if (more)
-        words_add_all(notes, more);
+    if (run->paused > 0)
+        g_ptr_array_add(notes, g_strdup_printf("The program paused the measurement for %.3g s in a "
+                                               "process, on average; that time is left out.",
+                                               run->paused / run->processes));
+    for (guint i = 0; i < run->notes->len; i++)
+        g_ptr_array_add(notes, g_strconcat(run->notes->pdata[i], ".", NULL));
+    words_add_all(notes, sites_notes(run->sites));
     return notes;
 }
 
@@ -153,7 +201,7 @@ static GPtrArray *names_down_to(const Node *node)
     return names;
 }
 
-void summary_print_footer(const Run *run, const Terminal *terminal, const GPtrArray *more_notes)
+void summary_print_footer(const Run *run, const Terminal *terminal)
 {
     if (run->open_calls->len) {
         terminal_print(terminal, STYLE_BOLD, "\nCalls still open");
@@ -163,14 +211,16 @@ void summary_print_footer(const Run *run, const Terminal *terminal, const GPtrAr
         const OpenCall *call = &g_array_index(run->open_calls, OpenCall, i);
         g_autoptr(GPtrArray) names = names_down_to(call->node);
         g_autofree char *path = words_join(names, terminal->unicode ? " → " : " > ");
+        g_autofree char *rank =
+            call->rank == WRAP_NO_RANK ? g_strdup("") : g_strdup_printf("rank %u, ", call->rank);
         print_line(terminal, "  ",
-                   g_strdup_printf("%s (process %" G_GUINT64_FORMAT ", thread %" G_GUINT64_FORMAT
+                   g_strdup_printf("%s (%sprocess %" G_GUINT64_FORMAT ", thread %" G_GUINT64_FORMAT
                                    ")",
-                                   path, call->pid, call->tid));
+                                   path, rank, call->pid, call->tid));
     }
     if (run->open_calls->len > MOST_OPEN_CALLS_SHOWN)
         printf("  and %u more\n", run->open_calls->len - MOST_OPEN_CALLS_SHOWN);
-    g_autoptr(GPtrArray) notes = collect_notes(run, more_notes);
+    g_autoptr(GPtrArray) notes = collect_notes(run);
     for (guint i = 0; i < notes->len; i++) {
         fputs(i ? "" : "\n", stdout);
         terminal_paragraph(terminal, STYLE_WARNING, "Note: ", notes->pdata[i]);
@@ -185,26 +235,40 @@ static json_t *words_to_json(GPtrArray *words)
     return array;
 }
 
-json_t *summary_to_json(const Run *run, const GPtrArray *more_notes)
+json_t *summary_to_json(const Run *run)
 {
     json_t *open_calls = json_array();
     for (guint i = 0; i < run->open_calls->len; i++) {
         const OpenCall *call = &g_array_index(run->open_calls, OpenCall, i);
-        json_array_append_new(open_calls, json_pack("{sIsIso}", "pid", (json_int_t)call->pid, "tid",
-                                                    (json_int_t)call->tid, "path",
-                                                    words_to_json(names_down_to(call->node))));
+        json_array_append_new(
+            open_calls,
+            json_pack("{sosIsIso}", "rank",
+                      call->rank == WRAP_NO_RANK ? json_null() : json_integer(call->rank), "pid",
+                      (json_int_t)call->pid, "tid", (json_int_t)call->tid, "path",
+                      words_to_json(names_down_to(call->node))));
     }
     g_autofree char *date = format_date(run, "%Y-%m-%dT%H:%M:%S%:z");
-    return json_pack("{si sb ss so ss so so ss so si si sI sf sf sf so so}",                //
-                     "schema", 1, "complete", run_is_complete(run), "run", run->path,       //
-                     "command", json_text(run->command), "date", date,                      //
-                     "host", json_text(run->host), "job", json_text(run->job),              //
-                     "mode", mode_name(run),                                                //
-                     "filters", json_words(run->filters),                                   //
-                     "launches", (int)g_hash_table_size(run->launches),                     //
-                     "processes", (int)run->processes, "threads", (json_int_t)run->threads, //
-                     "wall_seconds", wall_seconds(run),                                     //
-                     "program_seconds", run_root(run)->figures.exclusive,                   //
-                     "overhead_seconds", run->overhead, "open_calls", open_calls,           //
-                     "notes", words_to_json(collect_notes(run, more_notes)));
+    json_t *summary =
+        json_pack("{si sb ss so ss so so ss so si si sI sf sf sf so so}",                //
+                  "schema", 1, "complete", run_is_complete(run), "run", run->path,       //
+                  "command", json_text(run->command), "date", date,                      //
+                  "host", json_text(run->host), "job", json_text(run->job),              //
+                  "mode", mode_name(run),                                                //
+                  "filters", json_words(run->filters),                                   //
+                  "launches", (int)g_hash_table_size(run->launches),                     //
+                  "processes", (int)run->processes, "threads", (json_int_t)run->threads, //
+                  "wall_seconds", wall_seconds(run),                                     //
+                  "program_seconds", run->program->figures.exclusive,                    //
+                  "overhead_seconds", run->overhead, "open_calls", open_calls,           //
+                  "notes", words_to_json(collect_notes(run)));
+    if (run->ranks) {
+        json_object_set_new(summary, "ranks", json_integer(run->members->len));
+        json_object_set_new(summary, "ranks_expected", json_integer(run->ranks));
+    }
+    if (run->oldest_copy_unix_ns)
+        json_object_set_new(summary, "data_age_seconds", json_real(age_of_data(run)));
+    g_autofree char *imbalance = balance_describe(run, &(Terminal){0});
+    if (imbalance)
+        json_object_set_new(summary, "imbalance", json_string(imbalance));
+    return summary;
 }

@@ -6,9 +6,9 @@
 #include "lib/run/model.h"
 
 void summary_print_header(const Run *run, const Terminal *terminal);
-/* The calls still open, and whatever limits the figures. `more_notes` may be NULL. */
-void summary_print_footer(const Run *run, const Terminal *terminal, const GPtrArray *more_notes);
+/* The calls still open, and whatever limits the figures. */
+void summary_print_footer(const Run *run, const Terminal *terminal);
 /* Both, as the keys that a view's JSON starts with. */
-json_t *summary_to_json(const Run *run, const GPtrArray *more_notes);
+json_t *summary_to_json(const Run *run);
 
 #endif

@@ -2,19 +2,18 @@
 #include "lib/report/view.h"
 
 #include "lib/basics/words.h"
+#include "lib/report/balance.h"
 #include "lib/report/figures.h"
+#include "lib/report/keys.h"
 #include "lib/report/rows.h"
 #include "lib/report/summary.h"
-#include "runtime/common/text.h"
 
 static char *label_of(const Row *row, const Terminal *terminal)
 {
     enum { DEEPEST_DRAWN = 40 };
     static const char *const lines[2][4] = {{"|- ", "`- ", "|  ", "   "},
                                             {"├─ ", "└─ ", "│  ", "   "}};
-    GString *label = g_string_new(row->kind == ROW_CALL     ? row->function->name
-                                  : row->kind == ROW_CALLER ? row->site->caller
-                                                            : NULL);
+    GString *label = g_string_new(row->name);
     if (row->kind == ROW_REST)
         g_string_printf(label, "%u more; see --limit", row->left_out);
     if (row->kind == ROW_CALL && row->figures.flags & WRAP_NODE_RECURSIVE)
@@ -29,11 +28,10 @@ static char *label_of(const Row *row, const Terminal *terminal)
 
 static char *position_of(const Row *row)
 {
-    if (row->kind != ROW_CALL)
-        return NULL;
     if (row->site && row->site->file)
-        return g_strdup_printf("%s:%d", string_basename(row->site->file), row->site->line);
-    return row->figures.flags & WRAP_NODE_TAIL && !row->site ? g_strdup("(tail call)") : NULL;
+        return format_site(row->site);
+    return row->node && row->figures.flags & WRAP_NODE_TAIL && !row->site ? g_strdup("(tail call)")
+                                                                          : NULL;
 }
 
 static void print_rows(const Run *run, const Terminal *terminal, const GPtrArray *rows)
@@ -45,6 +43,8 @@ static void print_rows(const Run *run, const Terminal *terminal, const GPtrArray
         {.title = "self", .right_aligned = true, .drop_rank = 3},
         {.title = "total", .right_aligned = true},
         {.title = "error", .right_aligned = true},
+        {.title = "least (rank)", .right_aligned = true, .drop_rank = 5},
+        {.title = "most (rank)", .right_aligned = true, .drop_rank = 4},
         {.title = "share", .right_aligned = true},
         {.title = "", .drop_rank = 2},
     };
@@ -62,54 +62,57 @@ static void print_rows(const Run *run, const Terminal *terminal, const GPtrArray
                   is_call ? cell_seconds(run, terminal, figures, figures->exclusive) : NULL);
         table_add(table, style, cell_seconds(run, terminal, figures, figures->inclusive));
         table_add(table, STYLE_DIM, cell_error(run, terminal, figures, figures->inclusive));
+        const Spread *spread = is_call && row->node->spread.count > 1 && is_timed(run, figures)
+                                   ? &row->node->spread
+                                   : NULL;
+        table_add(table, STYLE_DIM,
+                  spread ? balance_extreme(terminal, spread, MEASURE_INCLUSIVE, false) : NULL);
+        table_add(table, STYLE_DIM,
+                  spread ? balance_extreme(terminal, spread, MEASURE_INCLUSIVE, true) : NULL);
         table_add(table, style, format_share(share));
-        table_add(table, is_call ? STYLE_SERIES + row->function->library->number : style,
+        table_add(table, is_call ? STYLE_SERIES + row->node->function->library->number : style,
                   format_bar(terminal, share));
     }
     table_print(table, terminal);
 }
 
 /* For programs a row is always a call, and its caller one of its fields. */
-static json_t *rows_to_json(const Run *run, const GPtrArray *rows)
+static json_t *rows_to_json(const Run *run, const ViewOptions *options, const GPtrArray *rows)
 {
     json_t *array = json_array();
     for (guint i = 0; i < rows->len; i++) {
         const Row *row = rows->pdata[i], *parent = row->parent;
         if (row->kind != ROW_CALL)
             continue;
-        if (parent && parent->kind == ROW_CALLER)
+        while (parent && parent->kind == ROW_CALLER)
             parent = parent->parent;
-        const Site *site = row->site;
-        json_t *object =
-            json_pack("{si so si ss ss ss so so so sb}", "id", (int)row->number,           //
-                      "parent", parent ? json_integer(parent->number) : json_null(),       //
-                      "depth", (int)row->depth, "library", row->function->library->name,   //
-                      "symbol", row->function->symbol, "name", row->function->name,        //
-                      "caller", json_text(site ? site->caller : NULL),                     //
-                      "file", json_text(site ? site->file : NULL),                         //
-                      "line", site && site->file ? json_integer(site->line) : json_null(), //
-                      "recursive", (int)(row->figures.flags & WRAP_NODE_RECURSIVE));
-        json_array_append_new(array, figures_to_json(object, run, &row->figures));
+        json_t *object = json_pack("{sisosi}", "id", (int)row->number, "parent",
+                                   parent ? json_integer(parent->number) : json_null(), "depth",
+                                   (int)row->depth);
+        keys_add_function(object, row->node->function);
+        keys_add_site(object, row->site);
+        json_object_set_new(object, "recursive",
+                            json_boolean(row->figures.flags & WRAP_NODE_RECURSIVE));
+        json_array_append_new(
+            array, keys_add_figures(object, run, options, &row->figures, &row->node->spread));
     }
     return array;
 }
 
 void view_tree(const Run *run, const ViewOptions *options)
 {
-    g_autoptr(Sites) sites = sites_new();
-    g_autoptr(GPtrArray) rows = rows_of_tree(run, sites, options);
+    g_autoptr(GPtrArray) rows = rows_of_tree(run, options);
     if (options->format == FORMAT_CSV) {
-        print_csv(rows_to_json(run, rows),
-                  WORDS("id", "parent", "depth", "library", "symbol", "name", "caller", "file",
-                        "line", "recursive", FIGURE_KEYS));
+        keys_print_csv(rows_to_json(run, options, rows), run, options,
+                       WORDS("id", "parent", "depth", FUNCTION_KEYS, SITE_KEYS, "recursive"));
     } else if (options->format == FORMAT_JSON) {
-        json_t *tree = summary_to_json(run, sites_notes(sites));
-        json_object_set_new(tree, "nodes", rows_to_json(run, rows));
+        json_t *tree = summary_to_json(run);
+        json_object_set_new(tree, "nodes", rows_to_json(run, options, rows));
         print_json(tree);
     } else {
         const Terminal terminal = terminal_detect();
         summary_print_header(run, &terminal);
         print_rows(run, &terminal, rows);
-        summary_print_footer(run, &terminal, sites_notes(sites));
+        summary_print_footer(run, &terminal);
     }
 }

@@ -3,107 +3,190 @@
 #include "lib/basics/diagnostics.h"
 #include "lib/basics/files.h"
 #include "lib/basics/words.h"
-#include "lib/run/profile.h"
+#include "lib/run/newest.h"
+#include "lib/run/profile_check.h"
+#include "runtime/common/fields.h"
 
 #include <errno.h>
-#include <stdlib.h>
+#include <fcntl.h>
 #include <string.h>
+#include <unistd.h>
 
-static GPtrArray *profiles_in(const char *folder)
+static const char *keep(const Folder *folder, const char *text)
 {
-    GPtrArray *paths = words_new();
-    g_autoptr(GPtrArray) names = folder_list(folder);
-    for (guint i = 0; i < names->len; i++) {
-        const char *name = names->pdata[i];
-        if (name[0] != '.' && g_str_has_suffix(name, WRAP_FILE_SUFFIX))
-            g_ptr_array_add(paths, g_build_filename(folder, name, NULL));
-    }
-    return paths;
+    words_add(folder->strings, text);
+    return folder->strings->pdata[folder->strings->len - 1];
 }
 
-static bool is_run(const char *folder)
+static void reject(Folder *folder, const char *path, const char *why)
 {
-    g_autoptr(GPtrArray) paths = profiles_in(folder);
-    return paths->len;
+    warn("%s: %s", path, why);
+    folder->unreadable++;
 }
 
-/* A folder's time is that of the last process to start recording in it. */
-static char *newest_run_in(const char *parent)
+/* A process may still be writing. Its file grows before its header's `used` does. */
+static void list_parts(Folder *folder, int file, Part part)
 {
-    g_autoptr(GPtrArray) names = folder_list(parent);
-    char *newest = NULL;
-    double newest_time = 0;
-    for (guint i = 0; i < names->len; i++) {
-        g_autofree char *path = strcmp(parent, ".") == 0
-                                    ? g_strdup(names->pdata[i])
-                                    : g_build_filename(parent, names->pdata[i], NULL);
-        struct stat status;
-        if (stat(path, &status) != 0 || !S_ISDIR(status.st_mode))
-            continue;
-        const double time = (double)status.st_mtim.tv_sec + 1e-9 * (double)status.st_mtim.tv_nsec;
-        if ((!newest || time >= newest_time) && is_run(path)) {
-            g_free(newest);
-            newest = g_steal_pointer(&path);
-            newest_time = time;
-        }
-    }
-    return newest;
-}
-
-static char *find_run(const char *path)
-{
-    const char *chosen = getenv("WRAP_OUT");
-    if (!path && chosen && is_run(chosen))
-        return g_strdup(chosen);
-    struct stat status;
-    if (path && stat(path, &status) != 0)
-        die("%s: %s; name a run's folder, or see --help", path, g_strerror(errno));
-    const char *place = path ? path : ".";
-    if ((path && !S_ISDIR(status.st_mode)) || is_run(place))
-        return g_strdup(place);
-    char *newest = newest_run_in(place);
-    if (!newest)
-        die("%s: no run here; run a program that wrapcc has linked, or name a run's folder", place);
-    return newest;
-}
-
-/* The process may still be writing, so its records are copied. The file grows before `used` does,
- * so a header that is ahead of the mapping means only that the mapping is stale. */
-static char *add_file(Run *run, const char *path)
-{
-    for (int tries = 0;; tries++) {
-        const char *why = NULL;
-        g_autoptr(GBytes) mapped = file_try_map(path, &why);
-        if (!mapped)
-            return g_strdup(why);
-        Span file = span_of_bytes(mapped);
-        WrapHeader header = {0};
-        memcpy(&header, file.data, MIN(sizeof header, file.size));
-        if (header.used > file.size && tries < 3)
-            continue;
-        file.size = MIN(file.size, MAX(header.used, sizeof header));
-        g_autofree char *copy = memcpy(g_malloc(file.size + 1), file.data, file.size);
-        memcpy(copy, &header, MIN(sizeof header, file.size));
-        return profile_add(run, (Span){copy, file.size});
-    }
-}
-
-Run *run_read(const char *path)
-{
-    g_autofree char *found = find_run(path);
-    g_autoptr(GPtrArray) files = profiles_in(found);
-    if (!files->len)
-        words_add(files, found);
-    g_autoptr(Run) run = run_new(found);
-    for (guint i = 0; i < files->len; i++) {
-        g_autofree char *why = add_file(run, files->pdata[i]);
+    for (bool more = true; more; part.offset += part.header.used) {
+        struct stat status = {0};
+        const ssize_t got = pread(file, &part.header, sizeof part.header, (off_t)part.offset);
+        fstat(file, &status);
+        const uint64_t rest = (uint64_t)status.st_size - part.offset;
+        g_autofree char *why =
+            got < 0 ? g_strdup(g_strerror(errno))
+                    : profile_check_header(&part.header,
+                                           (size_t)got < sizeof part.header ? (uint64_t)got : rest);
         if (why) {
-            warn("%s: %s", (const char *)files->pdata[i], why);
-            run->unreadable++;
+            reject(folder, part.path, why);
+            return;
         }
+        g_array_append_val(folder->parts, part);
+        more = part.header.flags & WRAP_FILE_PACKED && rest > part.header.used;
     }
-    if (!run->processes)
-        exit(EXIT_FAILURE);
-    run_add_up(run);
-    return g_steal_pointer(&run);
+}
+
+static void list_file(Folder *folder, const char *path, const char *checkpoint)
+{
+    const int file = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    if (file >= 0) {
+        list_parts(folder, file, (Part){.path = keep(folder, path), .checkpoint = checkpoint});
+        close(file);
+    } else {
+        reject(folder, path, g_strerror(errno));
+    }
+}
+
+/* Anyone can make a folder of the old name in /tmp, so it must be the checkpoint's owner's. */
+static void list_local_folder(Folder *folder, Part part)
+{
+    const Span profile = folder_read(folder, &part);
+    const char *local = profile.size ? fields_get(profile_process_fields(profile), "local") : NULL;
+    struct stat own, other;
+    if (!local || stat(part.path, &own) != 0 || lstat(local, &other) != 0 ||
+        own.st_uid != other.st_uid)
+        return;
+    g_autoptr(GPtrArray) paths = profiles_in(local);
+    for (guint i = 0; i < paths->len; i++)
+        list_file(folder, paths->pdata[i], part.path);
+}
+
+static void list_folder(Folder *folder, const char *path)
+{
+    g_autoptr(GPtrArray) paths = profiles_in(path);
+    if (!paths->len)
+        words_add(paths, path);
+    for (guint i = 0; i < paths->len; i++) {
+        const guint first = folder->parts->len;
+        list_file(folder, paths->pdata[i], NULL);
+        if (folder->parts->len > first &&
+            g_str_has_prefix(string_basename(paths->pdata[i]), WRAP_CHECKPOINT_PREFIX))
+            list_local_folder(folder, g_array_index(folder->parts, Part, first));
+    }
+}
+
+/* Ranks that run different programs have folders that differ only in the program's name. */
+static void list_other_programs(Folder *folder)
+{
+    g_autofree char *parent = g_path_get_dirname(folder->path),
+                    *name = g_path_get_basename(folder->path);
+    if (!folder->parts->len || g_array_index(folder->parts, Part, 0).header.rank == WRAP_NO_RANK ||
+        !g_regex_match_simple("^wrap-.*-[0-9a-z]{8}$", name, G_REGEX_RAW, 0))
+        return;
+    g_autoptr(GPtrArray) names = folder_list(parent);
+    for (guint i = 0; i < names->len; i++) {
+        g_autofree char *other = g_build_filename(parent, names->pdata[i], NULL);
+        if (g_str_has_prefix(names->pdata[i], "wrap-") &&
+            g_str_has_suffix(other, strrchr(name, '-')) && strcmp(names->pdata[i], name) != 0 &&
+            is_run(other))
+            list_folder(folder, other);
+    }
+}
+
+static int compare_numbers(uint64_t one, uint64_t other)
+{
+    return (one > other) - (one < other);
+}
+
+static int compare_processes(const Part *one, const Part *other)
+{
+    const int order = compare_numbers(one->header.start_unix_ns, other->header.start_unix_ns);
+    return order ? order : compare_numbers(one->header.pid, other->header.pid);
+}
+
+/* The file that a process writes to has no time of copying, and is the freshest. */
+static int compare_copies(const void *left, const void *right)
+{
+    const Part *one = left, *other = right;
+    const int order = compare_processes(one, other);
+    return order
+               ? order
+               : compare_numbers(other->header.copied_unix_ns - 1, one->header.copied_unix_ns - 1);
+}
+
+static int compare_ranks(const void *left, const void *right)
+{
+    const Part *one = left, *other = right;
+    return one->header.rank != other->header.rank
+               ? compare_numbers(one->header.rank, other->header.rank)
+               : compare_processes(one, other);
+}
+
+static void keep_freshest(GArray *parts)
+{
+    g_array_sort(parts, compare_copies);
+    Part *all = (void *)parts->data;
+    guint kept = 0;
+    for (guint i = 0; i < parts->len; i++)
+        if (!kept || compare_processes(&all[kept - 1], &all[i]) != 0)
+            all[kept++] = all[i];
+    g_array_set_size(parts, kept);
+    g_array_sort(parts, compare_ranks);
+}
+
+Folder *folder_open(const char *path)
+{
+    Folder *folder = g_new(Folder, 1);
+    *folder = (Folder){find_run(path), g_array_new(FALSE, FALSE, sizeof(Part)), 0, words_new(),
+                       g_byte_array_new()};
+    list_folder(folder, folder->path);
+    list_other_programs(folder);
+    keep_freshest(folder->parts);
+    return folder;
+}
+
+void folder_free(Folder *folder)
+{
+    g_free(folder->path);
+    g_array_unref(folder->parts);
+    g_ptr_array_unref(folder->strings);
+    g_byte_array_unref(folder->buffer);
+    g_free(folder);
+}
+
+static char *read_part(const Part *part, guint8 *bytes)
+{
+    const int file = open(part->path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    size_t size = 0;
+    ssize_t got = file;
+    while (file >= 0 && size < part->header.used &&
+           (got = pread(file, bytes + size, part->header.used - size,
+                        (off_t)(part->offset + size))) > 0)
+        size += (size_t)got;
+    char *why = got < 0 ? g_strdup(g_strerror(errno)) : NULL;
+    if (file >= 0)
+        close(file);
+    WrapHeader *header = (void *)bytes;
+    if (!why && (size < part->header.used || header->start_unix_ns != part->header.start_unix_ns))
+        why = g_strdup("a new checkpoint took its place meanwhile; try again");
+    *header = part->header;
+    return why ? why : profile_check((Span){(const char *)bytes, size});
+}
+
+Span folder_read(Folder *folder, const Part *part)
+{
+    g_byte_array_set_size(folder->buffer, part->header.used);
+    g_autofree char *why = read_part(part, folder->buffer->data);
+    if (why)
+        reject(folder, part->path, why);
+    return (Span){(const char *)folder->buffer->data, why ? 0 : part->header.used};
 }

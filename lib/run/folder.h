@@ -1,11 +1,36 @@
-/* Finding and reading a run. */
+/* Finding a run, and the profiles in it. */
 #ifndef WRAP_RUN_FOLDER_H
 #define WRAP_RUN_FOLDER_H
 
-#include "lib/run/model.h"
+#include "runtime/common/text.h"
+#include "runtime/layout.h"
 
-/* Reads a run's folder, or one of its files; for NULL, the newest run here. A bad file among good
- * ones is named on standard error and counted in the run. Dies if there is nothing to read. */
-Run *run_read(const char *path);
+#include <glib.h>
+
+/* One process's profile, somewhere in a file. */
+typedef struct {
+    const char *path;
+    uint64_t offset;
+    WrapHeader header;      /* as it was when the file was listed */
+    const char *checkpoint; /* if it is in a node's local folder: the run's file for that folder */
+} Part;
+
+typedef struct {
+    char *path;
+    GArray *parts; /* the freshest of each process, by rank and then by start */
+    unsigned unreadable;
+    GPtrArray *strings;
+    GByteArray *buffer;
+} Folder;
+
+/* Lists a run's folder, or one file; for NULL, the newest run here. It includes the local folders
+ * that its checkpoints name, where this machine has them. Dies if there is no run. */
+Folder *folder_open(const char *path);
+void folder_free(Folder *folder);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Folder, folder_free)
+
+/* The checked bytes of a part, which last until the next call. If they are bad, says why on
+ * standard error, counts that, and returns none. */
+Span folder_read(Folder *folder, const Part *part);
 
 #endif

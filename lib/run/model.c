@@ -3,11 +3,20 @@
 #include "lib/basics/symbols.h"
 #include "lib/basics/words.h"
 
-#include <math.h>
 #include <string.h>
 
 /* Nodes that differ in these are different places in the tree. */
 enum { PLACE_FLAGS = WRAP_NODE_RECURSIVE | WRAP_NODE_TAIL | WRAP_NODE_FOLDED };
+
+static Library *library_new(const char *name, const char *settings)
+{
+    Library *library = g_new0(Library, 1);
+    library->name = words_printable(name);
+    library->settings = words_printable(settings);
+    library->unseen = words_new();
+    library->functions = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    return library;
+}
 
 static void library_free(void *data)
 {
@@ -15,6 +24,7 @@ static void library_free(void *data)
     g_free(library->name);
     g_free(library->settings);
     g_ptr_array_unref(library->unseen);
+    g_hash_table_unref(library->functions);
     g_free(library);
 }
 
@@ -26,26 +36,30 @@ static void function_free(void *data)
     g_free(function);
 }
 
-static void module_free(void *data)
-{
-    RunModule *module = data;
-    g_free(module->path);
-    g_free(module->build_id);
-    g_free(module);
-}
-
 static guint node_hash(const void *data)
 {
     const Node *node = data;
-    return (guint)(((uintptr_t)node->parent * 31 + (uintptr_t)node->function) * 31 + node->site);
+    return (guint)(((uintptr_t)node->parent * 31 + (uintptr_t)node->function) * 31 +
+                   (uintptr_t)node->site);
 }
 
 static gboolean node_equal(const void *left, const void *right)
 {
     const Node *one = left, *other = right;
     return one->parent == other->parent && one->function == other->function &&
-           one->module == other->module && one->site == other->site &&
-           !((one->figures.flags ^ other->figures.flags) & PLACE_FLAGS);
+           one->site == other->site && !((one->figures.flags ^ other->figures.flags) & PLACE_FLAGS);
+}
+
+static guint site_hash(const void *data)
+{
+    const CallSite *site = data;
+    return (guint)((uintptr_t)site->function * 31 + (uintptr_t)site->site);
+}
+
+static gboolean site_equal(const void *left, const void *right)
+{
+    const CallSite *one = left, *other = right;
+    return one->function == other->function && one->site == other->site;
 }
 
 Run *run_new(const char *path)
@@ -53,34 +67,44 @@ Run *run_new(const char *path)
     Run *run = g_new0(Run, 1);
     run->path = words_printable(path);
     run->filters = words_new();
+    run->notes = words_new();
+    run->counters = words_new();
     run->mode = WRAP_MODE_PROFILE;
     run->launches = g_hash_table_new(NULL, NULL);
+    run->members = g_array_new(FALSE, FALSE, sizeof(Member));
+    run->program = library_new("program", "");
     run->libraries = g_ptr_array_new_with_free_func(library_free);
     run->functions = g_ptr_array_new_with_free_func(function_free);
+    run->call_sites = g_ptr_array_new_with_free_func(g_free);
     run->nodes = g_ptr_array_new_with_free_func(g_free);
     run->open_calls = g_array_new(FALSE, FALSE, sizeof(OpenCall));
-    run->function_index = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    run->module_index = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, module_free);
+    run->flows = g_array_new(FALSE, FALSE, sizeof(Flow));
+    run->sites = sites_new();
     run->node_index = g_hash_table_new(node_hash, node_equal);
+    run->site_index = g_hash_table_new(site_hash, site_equal);
     g_ptr_array_add(run->nodes, g_new0(Node, 1));
+    run_root(run)->owner = run->program;
+    run_root(run)->opens_library = true;
     return run;
 }
 
 void run_free(Run *run)
 {
-    g_free(run->path);
-    g_free(run->command);
-    g_free(run->host);
-    g_free(run->job);
-    g_ptr_array_unref(run->filters);
-    g_hash_table_unref(run->launches);
-    g_ptr_array_unref(run->libraries);
-    g_ptr_array_unref(run->functions);
-    g_ptr_array_unref(run->nodes);
+    char *const texts[] = {run->path, run->command, run->host, run->job, run->selection};
+    GPtrArray *const lists[] = {run->filters,   run->notes,      run->counters, run->libraries,
+                                run->functions, run->call_sites, run->nodes};
+    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
+        g_free(texts[i]);
+    for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
+        g_ptr_array_unref(lists[i]);
+    library_free(run->program);
+    g_array_unref(run->members);
     g_array_unref(run->open_calls);
-    g_hash_table_unref(run->function_index);
-    g_hash_table_unref(run->module_index);
+    g_array_unref(run->flows);
+    sites_free(run->sites);
+    g_hash_table_unref(run->launches);
     g_hash_table_unref(run->node_index);
+    g_hash_table_unref(run->site_index);
     g_free(run);
 }
 
@@ -90,101 +114,78 @@ Library *run_library(Run *run, const char *name, const char *settings)
     for (guint i = 0; i < run->libraries->len; i++)
         if (strcmp(((Library *)run->libraries->pdata[i])->name, printable) == 0)
             return run->libraries->pdata[i];
-    Library *library = g_new0(Library, 1);
-    library->name = g_steal_pointer(&printable);
-    library->settings = words_printable(settings);
-    library->unseen = words_new();
+    Library *library = library_new(name, settings);
     library->number = run->libraries->len;
     g_ptr_array_add(run->libraries, library);
     return library;
 }
 
-RunFunction *run_function(Run *run, Library *library, const char *symbol)
+RunFunction *run_function(Run *run, Library *library, const char *symbol, unsigned flags)
 {
-    g_autofree char *key = g_strdup_printf("%u %s", library->number, symbol);
-    RunFunction *function = g_hash_table_lookup(run->function_index, key);
+    RunFunction *function = g_hash_table_lookup(library->functions, symbol);
     if (function)
         return function;
-    g_autofree char *name = symbol_display_name(symbol);
+    g_autofree char *name =
+        flags & WRAP_FUNCTION_REGION ? g_strdup(symbol) : symbol_display_name(symbol);
     function = g_new(RunFunction, 1);
-    *function = (RunFunction){library, words_printable(symbol), words_printable(name), {0}};
+    *function = (RunFunction){.library = library,
+                              .symbol = words_printable(symbol),
+                              .name = words_printable(name),
+                              .number = run->functions->len,
+                              .flags = flags};
     g_ptr_array_add(run->functions, function);
-    g_hash_table_insert(run->function_index, g_steal_pointer(&key), function);
+    g_hash_table_insert(library->functions, g_strdup(symbol), function);
     return function;
 }
 
-const RunModule *run_module(Run *run, const RunModule *module)
+static CallSite *call_site_of(Run *run, const Node *node)
 {
-    g_autofree char *key =
-        g_strdup_printf("%s %" G_GUINT64_FORMAT " %" G_GUINT64_FORMAT " %s", module->build_id,
-                        module->file_size, module->modified_unix_ns, module->path);
-    RunModule *known = g_hash_table_lookup(run->module_index, key);
-    if (known)
-        return known;
-    known = g_new(RunModule, 1);
-    *known = (RunModule){g_strdup(module->path), g_strdup(module->build_id), module->file_size,
-                         module->modified_unix_ns};
-    g_hash_table_insert(run->module_index, g_steal_pointer(&key), known);
-    return known;
+    const CallSite key = {.function = node->function,
+                          .site = node->site ? node->site->anywhere : NULL};
+    CallSite *site = g_hash_table_lookup(run->site_index, &key);
+    if (!site) {
+        site = memcpy(g_new(CallSite, 1), &key, sizeof key);
+        g_ptr_array_add(run->call_sites, site);
+        g_hash_table_add(run->site_index, site);
+    }
+    return site;
 }
 
-Node *run_node(Run *run, const Node *key)
+static bool is_overhead_region(const RunFunction *function)
 {
-    Node *node = g_hash_table_lookup(run->node_index, key);
+    return function &&
+           (function->flags & (WRAP_FUNCTION_REGION | WRAP_FUNCTION_WORK)) == WRAP_FUNCTION_REGION;
+}
+
+static void find_owner(Node *node)
+{
+    const Node *above = node->parent;
+    while (is_overhead_region(above->function))
+        above = above->parent;
+    node->owner =
+        node->function->flags & WRAP_FUNCTION_WORK ? above->owner : node->function->library;
+    node->opens_function = node->opens_site = node->opens_library = true;
+    for (above = node->parent; above; above = above->parent) {
+        node->opens_function &= above->function != node->function;
+        node->opens_site &= above->call_site != node->call_site;
+        node->opens_library &= above->owner != node->owner;
+    }
+}
+
+Node *run_node(Run *run, Node *parent, RunFunction *function, const Site *site, unsigned flags)
+{
+    const Node key = {.parent = parent, .function = function, .site = site, .figures.flags = flags};
+    Node *node = g_hash_table_lookup(run->node_index, &key);
     if (node)
         return node;
-    node = g_new(Node, 1);
-    *node = *key;
-    node->figures = (Figures){.flags = key->figures.flags};
-    node->depth = key->parent->depth + 1;
-    node->next_sibling = key->parent->first_child;
-    key->parent->first_child = node;
+    node = memcpy(g_new(Node, 1), &key, sizeof key);
+    node->number = run->nodes->len;
+    node->depth = parent->depth + 1;
+    node->call_site = call_site_of(run, node);
+    find_owner(node);
+    node->next_sibling = parent->first_child;
+    parent->first_child = node;
     g_ptr_array_add(run->nodes, node);
     g_hash_table_add(run->node_index, node);
     return node;
-}
-
-void figures_add(Figures *sum, const Figures *part)
-{
-    sum->calls += part->calls;
-    sum->inclusive += part->inclusive;
-    sum->exclusive += part->exclusive;
-    if (part->longest > 0)
-        sum->shortest = sum->longest > 0 ? MIN(sum->shortest, part->shortest) : part->shortest;
-    sum->longest = MAX(sum->longest, part->longest);
-    sum->flags |= part->flags;
-}
-
-/* Only the outermost call of a function, or into a library, adds to its inclusive time. */
-static void add_node(const Node *node)
-{
-    Figures for_function = node->figures, for_library = node->figures;
-    for (const Node *above = node->parent; above->function; above = above->parent) {
-        if (above->function->library == node->function->library)
-            for_library.inclusive = 0;
-        if (above->function == node->function)
-            for_function.inclusive = 0;
-    }
-    figures_add(&node->function->figures, &for_function);
-    figures_add(&node->function->library->figures, &for_library);
-}
-
-void run_add_up(Run *run)
-{
-    for (guint i = run->nodes->len; i--;) {
-        Node *node = run->nodes->pdata[i];
-        node->figures.inclusive += node->figures.exclusive;
-        if (node->parent) {
-            node->parent->figures.inclusive += node->figures.inclusive;
-            add_node(node);
-        }
-    }
-}
-
-/* A call shorter than the step catches a tick or none, so the variance is at most its length times
- * the step; a longer one is off only at its two ends. A sum that caught no tick is not exact. */
-double run_error(const Run *run, double seconds, uint64_t calls)
-{
-    return sqrt(
-        MIN(MAX(seconds, run->tick) * run->tick, (double)calls * run->tick * run->tick / 2));
 }

@@ -3,82 +3,125 @@
 #ifndef WRAP_MODEL_H
 #define WRAP_MODEL_H
 
+#include "lib/run/sites.h"
+#include "lib/run/spread.h"
 #include "runtime/layout.h"
 
-#include <glib.h>
-#include <stdbool.h>
+typedef struct {
+    uint64_t messages_sent, bytes_sent, messages_received, bytes_received;
+    uint64_t smallest, largest; /* of the messages, if there are any */
+} Traffic;
 
 typedef struct {
     uint64_t calls;
     double inclusive, exclusive;
     double shortest, longest; /* both 0 if no call was seen to end */
     unsigned flags;           /* WRAP_NODE_…, of any part */
+    Traffic traffic;
+    uint64_t inclusive_counts[WRAP_MAX_COUNTERS], exclusive_counts[WRAP_MAX_COUNTERS];
 } Figures;
 
+/* A rank that lacks the row counts as zero in its spread. */
 typedef struct {
     char *name;
     char *settings;    /* its scope and filters, in words */
     GPtrArray *unseen; /* functions of a shared library whose calls by address were not seen */
     unsigned number;
+    bool observed; /* MPI or OpenMP, where time is mostly waiting for others */
+    GHashTable *functions;
     Figures figures;
+    Spread spread;
 } Library;
 
 typedef struct {
     Library *library;
     char *symbol, *name;
+    unsigned number;
+    unsigned flags; /* WRAP_FUNCTION_… */
     Figures figures;
+    Spread spread;
+    Spread threads; /* over those that called it */
 } RunFunction;
 
+/* A function's calls from one source line, by any path. */
 typedef struct {
-    char *path; /* as it is, not made printable */
-    char *build_id;
-    uint64_t file_size, modified_unix_ns;
-} RunModule;
+    RunFunction *function;
+    const Site *site; /* NULL if it is not known, or was not asked for */
+    Figures figures;
+    Spread spread;
+} CallSite;
 
 typedef struct Node {
     struct Node *parent, *first_child, *next_sibling;
-    RunFunction *function;   /* NULL for the root, whose own time is the program's */
-    const RunModule *module; /* NULL if the call site is not known */
-    uint32_t site;
-    unsigned depth;
+    RunFunction *function; /* NULL for the root, whose own time is the program's */
+    const Site *site;
+    CallSite *call_site;
+    Library
+        *owner; /* of its own time: its function's library, or for a region's work the one above */
+    unsigned number, depth;
+    /* Only the outermost call of a function, from a site or into a library adds to that's
+     * inclusive time. */
+    bool opens_function, opens_site, opens_library;
     Figures figures;
+    Spread spread;
 } Node;
 
 typedef struct {
     const Node *node; /* the innermost; those above it are open too */
     uint64_t pid, tid;
+    uint32_t rank; /* or WRAP_NO_RANK */
 } OpenCall;
+
+/* Point-to-point messages, between ranks of the whole launch. */
+typedef struct {
+    uint32_t from, to;
+    uint64_t messages, bytes;
+} Flow;
 
 typedef struct {
     char *path, *command, *host, *job;
+    char *selection;    /* the one rank or thread that was read, in words; or NULL */
     GPtrArray *filters; /* those applied at run time */
+    GPtrArray *notes;   /* left by the runtime */
+    GPtrArray *counters;
     uint64_t start_unix_ns, end_unix_ns;
-    WrapMode mode; /* the coarsest of its processes' */
+    uint64_t oldest_copy_unix_ns; /* of the unfinished processes known by a checkpoint; or 0 */
+    WrapMode mode;                /* the coarsest of its processes' */
     unsigned processes, unfinished, stunted, unreadable;
     uint64_t calls, threads, merged_threads;
+    Traffic traffic;
     GHashTable *launches;
-    double overhead;
+    double overhead, paused;
     double tick; /* light mode's step, as a call is likely to meet it */
 
-    GPtrArray *libraries, *functions;
+    /* The ranks that were read, in order. Without a launcher, each process is one. */
+    GArray *members;
+    uint32_t ranks; /* in the launch, or 0 without a launcher */
+    uint32_t missing_ranks;
+
+    Library *program; /* stands for its own code, and is none of `libraries` */
+    GPtrArray *libraries, *functions, *call_sites;
     GPtrArray *nodes; /* parents before their children, the root first */
-    GArray *open_calls;
-    GHashTable *function_index, *module_index, *node_index;
+    GArray *open_calls, *flows;
+    Sites *sites;
+    GHashTable *node_index, *site_index;
 } Run;
 
 Run *run_new(const char *path);
 void run_free(Run *run);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Run, run_free)
 
-/* These find what is equal, or add it. */
+/* These find what is equal, or add it. `flags` are those of the file's record. */
 Library *run_library(Run *run, const char *name, const char *settings);
-RunFunction *run_function(Run *run, Library *library, const char *symbol);
-const RunModule *run_module(Run *run, const RunModule *module);
-/* Takes the parent, function, module, site and flags from `key`. */
-Node *run_node(Run *run, const Node *key);
+RunFunction *run_function(Run *run, Library *library, const char *symbol, unsigned flags);
+Node *run_node(Run *run, Node *parent, RunFunction *function, const Site *site, unsigned flags);
 
+void traffic_add(Traffic *sum, const Traffic *part);
 void figures_add(Figures *sum, const Figures *part);
-/* Works out the inclusive times, and the figures of the functions and libraries. Call it once. */
+
+/* Ends a rank. `touched` lists the spreads of the nodes that it has added to, and is emptied. */
+void run_end_member(Run *run, GPtrArray *touched, uint32_t rank);
+/* Works out the inclusive figures, and all of those above the nodes. Call it once. */
 void run_add_up(Run *run);
 
 static inline Node *run_root(const Run *run)
@@ -88,7 +131,12 @@ static inline Node *run_root(const Run *run)
 
 static inline bool run_is_complete(const Run *run)
 {
-    return !run->unfinished && !run->stunted && !run->unreadable;
+    return !run->unfinished && !run->stunted && !run->unreadable && !run->missing_ranks;
+}
+
+static inline bool traffic_exists(const Traffic *traffic)
+{
+    return traffic->messages_sent || traffic->messages_received;
 }
 
 /* The standard error of a time that light mode measured over so many calls. */

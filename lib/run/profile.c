@@ -1,229 +1,303 @@
 #include "lib/run/profile.h"
 
-#include "lib/basics/symbols.h"
-#include "lib/basics/words.h"
+#include "lib/run/facts.h"
 #include "lib/run/profile_check.h"
-#include "runtime/common/fields.h"
 
 #include <string.h>
 
-typedef struct {
-    const WrapThread *record;
-    uint64_t ticks; /* in all its nodes */
-    uint64_t latest_opened;
-    Node *innermost;
-} ThreadState;
+enum { UNIT = sizeof(WrapRecord) };
 
+/* A node as a file gives it. Several may be one line, and so one Node. */
 typedef struct {
+    Node *parent;
+    RunFunction *function;
+    RunModule *module;
+    uint32_t address, flags;
     Node *node;
-    ThreadState *thread;
-} NodeState;
+} Place;
 
-typedef struct {
+struct Reader {
     Run *run;
-    const WrapHeader *header;
-    GHashTable *made; /* for each record's offset, what was made of it */
-    GPtrArray *threads, *nodes;
-    uint64_t calls, end;
-} Reader;
+    ReadOptions options;
+    GHashTable *places;
+    GPtrArray *touched, *touched_by_thread;
 
-static double seconds(const Reader *reader, uint64_t ticks)
+    /* Of the process being read: */
+    Span profile;
+    const WrapHeader *header;
+    double tick;
+    int counters[WRAP_MAX_COUNTERS];
+    GPtrArray *made; /* for each record's offset, what was made of it */
+    GPtrArray *threads;
+    GArray *nodes; /* never moves while a process is read */
+};
+
+static guint place_hash(const void *data)
 {
-    return (double)ticks / (double)reader->header->ticks_per_second;
+    const Place *place = data;
+    return (guint)((((uintptr_t)place->parent * 31 + (uintptr_t)place->function) * 31 +
+                    place->address) *
+                       0x9e3779b97f4a7c15U >>
+                   32);
+}
+
+static gboolean place_equal(const void *left, const void *right)
+{
+    return memcmp(left, right, offsetof(Place, node)) == 0;
+}
+
+Reader *reader_new(Run *run, const ReadOptions *options)
+{
+    Reader *reader = g_new(Reader, 1);
+    *reader = (Reader){.run = run,
+                       .options = *options,
+                       .places = g_hash_table_new_full(place_hash, place_equal, g_free, NULL),
+                       .touched = g_ptr_array_new(),
+                       .touched_by_thread = g_ptr_array_new(),
+                       .made = g_ptr_array_new(),
+                       .threads = g_ptr_array_new_with_free_func(g_free),
+                       .nodes = g_array_new(FALSE, FALSE, sizeof(ThreadNode))};
+    return reader;
+}
+
+void reader_free(Reader *reader)
+{
+    g_hash_table_unref(reader->places);
+    g_ptr_array_unref(reader->touched);
+    g_ptr_array_unref(reader->touched_by_thread);
+    g_ptr_array_unref(reader->made);
+    g_ptr_array_unref(reader->threads);
+    g_array_unref(reader->nodes);
+    g_free(reader);
 }
 
 static void *made_of(const Reader *reader, WrapReference reference)
 {
-    return g_hash_table_lookup(reader->made, GUINT_TO_POINTER(reference));
+    return reference ? reader->made->pdata[reference / UNIT] : NULL;
 }
 
-static Span fields_of(const WrapRecord *record)
-{
-    return (Span){(const char *)(record + 1), record->size - sizeof *record};
-}
-
-static void set_text(char **text, const char *value)
-{
-    g_free(*text);
-    *text = value ? words_printable(value) : NULL;
-}
-
-/* The process that started first speaks for the run. */
-static void read_process(const Reader *reader, Span fields)
+static Node *make_node(const Reader *reader, const Place *place)
 {
     Run *run = reader->run;
-    g_autofree char *filter = NULL;
-    set_text(&filter, fields_get(fields, "filter"));
-    if (filter && !words_contain(run->filters, filter))
-        words_add(run->filters, filter);
-    if (reader->header->start_unix_ns != run->start_unix_ns)
-        return;
-    set_text(&run->host, fields_get(fields, "host"));
-    set_text(&run->job, fields_get(fields, "job"));
-    g_autoptr(GPtrArray) arguments = words_new();
-    for (const char *argument; (argument = fields_next(&fields, "argument"));)
-        words_add(arguments, argument);
-    g_autofree char *command = words_quote(arguments);
-    set_text(&run->command, command);
-}
-
-static Library *read_library(const Reader *reader, Span fields)
-{
-    g_autoptr(GPtrArray) parts = words_new();
-    for (const char *const *key = WORDS("scope", "recipe", "include", "exclude", "filter"); *key;
-         key++) {
-        Span rest = fields;
-        for (const char *value; (value = fields_next(&rest, *key));)
-            g_ptr_array_add(parts, g_strconcat(*key, " ", value, NULL));
+    RunFunction *function = place->function;
+    const bool wanted = reader->options.sites || function->library->observed;
+    const Site *site =
+        wanted && place->module ? sites_resolve(run->sites, place->module, place->address) : NULL;
+    if (site && function->flags & WRAP_FUNCTION_NAMED_BY_SITE) {
+        g_autofree char *position = sites_describe(site, place->module, place->address);
+        g_autofree char *label = g_strconcat(function->symbol, " ", position, NULL);
+        function = run_function(run, function->library, label, function->flags);
     }
-    g_autofree char *settings = words_join(parts, ", ");
-    const char *name = fields_get(fields, "name");
-    Library *library = run_library(reader->run, name ? name : "?", settings);
-    for (const char *symbol; (symbol = fields_next(&fields, "unseen"));) {
-        g_autofree char *display = symbol_display_name(symbol);
-        g_autofree char *printable = words_printable(display);
-        if (!words_contain(library->unseen, printable))
-            words_add(library->unseen, printable);
+    return run_node(run, place->parent, function, site, place->flags);
+}
+
+static Node *find_node(const Reader *reader, Node *parent, const WrapNode *record)
+{
+    const Place key = {parent,
+                       made_of(reader, record->function),
+                       made_of(reader, record->module),
+                       record->site,
+                       record->record.flags,
+                       NULL};
+    Place *place = g_hash_table_lookup(reader->places, &key);
+    if (!place) {
+        place = memcpy(g_new(Place, 1), &key, sizeof key);
+        place->node = make_node(reader, place);
+        g_hash_table_add(reader->places, place);
     }
-    return library;
+    return place->node;
 }
 
-static void *read_module(const Reader *reader, const WrapModule *record)
+static bool is_selected(const Reader *reader, const ThreadView *thread)
 {
-    char *path = (char *)(uintptr_t)(record + 1);
-    const RunModule module = {path, path + strlen(path) + 1, record->file_size,
-                              record->modified_unix_ns};
-    return (void *)(uintptr_t)run_module(reader->run, &module);
+    return reader->options.thread == ANY ||
+           thread->member.thread == (uint32_t)reader->options.thread;
 }
 
-static ThreadState *read_thread(const Reader *reader, const WrapThread *record)
+static ThreadNode *read_node(Reader *reader, const WrapNode *record)
 {
-    ThreadState *thread = g_new0(ThreadState, 1);
-    thread->record = record;
-    thread->innermost = run_root(reader->run);
+    ThreadNode *node = &g_array_index(reader->nodes, ThreadNode, reader->nodes->len++);
+    ThreadNode *parent = record->function ? made_of(reader, record->parent) : NULL;
+    ThreadView *thread = parent ? parent->thread : made_of(reader, record->parent);
+    *node = (ThreadNode){
+        .node = run_root(reader->run), .record = record, .parent = parent, .thread = thread};
+    if (!is_selected(reader, thread))
+        return node;
+    if (parent) {
+        const WrapRecord *function = (const void *)(reader->profile.data + record->function);
+        node->node = find_node(reader, parent->node, record);
+        node->lingers = function->flags & WRAP_FUNCTION_LINGERS;
+        node->values[MEASURE_CALLS] = (double)record->calls;
+    }
+    node->values[MEASURE_EXCLUSIVE] = (double)record->self * reader->tick;
+    *(thread->last ? &thread->last->next : &thread->first) = node;
+    thread->last = node;
+    thread->ticks += record->self;
+    if (!thread->innermost ||
+        (record->opened && record->opened >= thread->innermost->record->opened))
+        thread->innermost = node;
+    return node;
+}
+
+/* The main thread is 0, if it has made a call. The others follow in the order of their first. */
+static ThreadView *read_thread(const Reader *reader, const WrapThread *record, uint32_t rank,
+                               int main_place)
+{
+    const int place = (int)reader->threads->len;
+    const int number = place == main_place ? 0 : place + (place < main_place);
+    ThreadView *thread = g_new(ThreadView, 1);
+    *thread = (ThreadView){.member = {rank, (uint32_t)number},
+                           .header = reader->header,
+                           .record = record,
+                           .host = facts_host(reader->profile),
+                           .counters = reader->counters};
     g_ptr_array_add(reader->threads, thread);
-    reader->run->threads += record->threads;
-    reader->run->merged_threads += record->threads ? record->threads - 1 : 0;
     return thread;
 }
 
-static NodeState *read_node(Reader *reader, const WrapNode *record)
+static int find_main_thread(Span profile)
 {
-    NodeState *state = g_new(NodeState, 1);
-    g_ptr_array_add(reader->nodes, state);
-    Figures figures = {.exclusive = seconds(reader, record->self)};
-    if (record->function) {
-        const NodeState *parent = made_of(reader, record->parent);
-        figures.calls = record->calls;
-        figures.flags = record->record.flags;
-        const Node key = {.parent = parent->node,
-                          .function = made_of(reader, record->function),
-                          .module = made_of(reader, record->module),
-                          .site = record->site,
-                          .figures = figures};
-        *state = (NodeState){run_node(reader->run, &key), parent->thread};
-    } else {
-        *state = (NodeState){run_root(reader->run), made_of(reader, record->parent)};
+    int place = 0;
+    for (const WrapRecord *record = NULL; (record = profile_next(profile, record));)
+        if (record->type == WRAP_RECORD_THREAD) {
+            if (((const WrapThread *)(const void *)record)->tid ==
+                ((const WrapHeader *)(const void *)profile.data)->pid)
+                return place;
+            place++;
+        }
+    return -1;
+}
+
+static void read_records(Reader *reader, uint32_t rank)
+{
+    const int main_place = find_main_thread(reader->profile);
+    for (const WrapRecord *record = NULL; (record = profile_next(reader->profile, record));) {
+        const void *whole = record;
+        const WrapFunction *function = whole;
+        const WrapTraffic *traffic = whole;
+        void **made = &reader->made->pdata[((const char *)record - reader->profile.data) / UNIT];
+        if (record->type == WRAP_RECORD_NODE)
+            *made = read_node(reader, whole);
+        else if (record->type == WRAP_RECORD_FUNCTION)
+            *made = run_function(reader->run, made_of(reader, function->library),
+                                 (const char *)(function + 1), record->flags);
+        else if (record->type == WRAP_RECORD_THREAD)
+            *made = read_thread(reader, whole, rank, main_place);
+        else if (record->type == WRAP_RECORD_TRAFFIC)
+            ((ThreadNode *)made_of(reader, traffic->node))->traffic = traffic;
+        else
+            *made = facts_read_record(reader->run, record, rank);
     }
+}
+
+/* The time from a thread's last event to its end belongs to wherever it was then. Returns the
+ * time of that event. */
+static uint64_t end_thread(const Reader *reader, ThreadView *thread)
+{
+    const uint64_t last = thread->record->start + thread->ticks;
+    ThreadNode *innermost = thread->innermost;
+    if (thread->record->end > last && reader->header->mode != WRAP_MODE_COUNT)
+        innermost->values[MEASURE_EXCLUSIVE] += (double)(thread->record->end - last) * reader->tick;
+    const OpenCall call = {innermost->node, reader->header->pid, thread->record->tid,
+                           reader->header->rank};
+    if (innermost->parent && !(innermost->lingers && thread->record->end))
+        g_array_append_val(reader->run->open_calls, call);
+    reader->run->threads += thread->record->threads;
+    reader->run->merged_threads += thread->record->threads ? thread->record->threads - 1 : 0;
+    return last;
+}
+
+static void add_figures(const Reader *reader, const ThreadNode *node)
+{
+    const WrapNode *record = node->record;
+    Figures *figures = &node->node->figures;
+    figures->calls += node->parent ? record->calls : 0;
+    figures->exclusive += node->values[MEASURE_EXCLUSIVE];
+    figures->flags |= node->parent ? record->record.flags : 0;
     if (record->shortest <= record->longest) {
-        figures.shortest = seconds(reader, record->shortest);
-        figures.longest = seconds(reader, record->longest);
+        const double shortest = (double)record->shortest * reader->tick;
+        figures->shortest = figures->longest > 0 ? MIN(figures->shortest, shortest) : shortest;
+        figures->longest = MAX(figures->longest, (double)record->longest * reader->tick);
     }
-    figures_add(&state->node->figures, &figures);
-    reader->calls += figures.calls;
-    state->thread->ticks += record->self;
-    if (record->opened && record->opened >= state->thread->latest_opened) {
-        state->thread->latest_opened = record->opened;
-        state->thread->innermost = state->node;
-    }
-    return state;
+    for (guint i = 0; i < reader->run->counters->len; i++)
+        figures->exclusive_counts[i] += thread_node_count(node, i);
+    const WrapTraffic *traffic = node->traffic;
+    if (traffic)
+        traffic_add(&figures->traffic,
+                    &(Traffic){traffic->messages_sent, traffic->bytes_sent,
+                               traffic->messages_received, traffic->bytes_received,
+                               traffic->smallest, traffic->largest});
 }
 
-static void *read_record(Reader *reader, const WrapRecord *record)
+uint64_t thread_node_count(const ThreadNode *node, unsigned counter)
 {
-    const void *whole = record;
-    const WrapFunction *function = whole;
-    switch (record->type) {
-    case WRAP_RECORD_PROCESS:
-        read_process(reader, fields_of(record));
-        return NULL;
-    case WRAP_RECORD_LIBRARY:
-        return read_library(reader, fields_of(record));
-    case WRAP_RECORD_FUNCTION:
-        return run_function(reader->run, made_of(reader, function->library),
-                            (const char *)(function + 1));
-    case WRAP_RECORD_MODULE:
-        return read_module(reader, whole);
-    case WRAP_RECORD_THREAD:
-        return read_thread(reader, whole);
-    case WRAP_RECORD_NODE:
-        return read_node(reader, whole);
-    default:
-        return NULL;
-    }
+    const int place = node->thread->counters[counter];
+    const size_t stored = (node->record->record.size - sizeof(WrapNode)) / sizeof(uint64_t);
+    return place >= 0 && (size_t)place < stored ? ((const uint64_t *)(node->record + 1))[place] : 0;
 }
 
-/* The time from a thread's last event to the exit belongs to wherever it was then. */
-static void finish_threads(Reader *reader)
+/* Returns its calls. */
+static uint64_t add_thread(const Reader *reader, const ThreadView *thread)
 {
+    uint64_t calls = 0;
+    for (const ThreadNode *node = thread->first; node; node = node->next) {
+        add_figures(reader, node);
+        if (thread->member.rank != WRAP_NO_RANK)
+            spread_add(&node->node->spread, reader->touched, node->values);
+        if (!node->parent || !node->record->calls)
+            continue;
+        calls += node->record->calls;
+        spread_add(
+            &node->node->function->threads, reader->touched_by_thread,
+            (const double[]){node->values[MEASURE_CALLS],
+                             node->node->opens_function ? node->values[MEASURE_INCLUSIVE] : 0,
+                             node->values[MEASURE_EXCLUSIVE]});
+    }
+    spreads_commit(reader->touched_by_thread, thread->member);
+    if (reader->options.visit)
+        reader->options.visit(reader, thread, reader->options.context);
+    return calls;
+}
+
+static int compare_threads(const void *left, const void *right)
+{
+    return (int)(*(ThreadView *const *)left)->member.thread -
+           (int)(*(ThreadView *const *)right)->member.thread;
+}
+
+void reader_add(Reader *reader, Span profile, uint32_t rank)
+{
+    reader->profile = profile;
+    reader->header = (const void *)profile.data;
+    reader->tick = 1 / (double)reader->header->ticks_per_second;
+    if (reader->made->len < profile.size / UNIT)
+        g_ptr_array_set_size(reader->made, (int)(profile.size / UNIT));
+    g_ptr_array_set_size(reader->threads, 0);
+    g_array_set_size(reader->nodes, (guint)(profile.size / sizeof(WrapNode)));
+    reader->nodes->len = 0;
+    facts_begin_process(reader->run, profile, reader->counters);
+    read_records(reader, rank);
+    g_ptr_array_sort(reader->threads, compare_threads);
+
+    uint64_t end = reader->header->end, calls = 0;
     for (guint i = 0; i < reader->threads->len; i++) {
-        const ThreadState *thread = reader->threads->pdata[i];
-        const uint64_t last = thread->record->start + thread->ticks;
-        if (thread->record->end > last && reader->header->mode != WRAP_MODE_COUNT)
-            thread->innermost->figures.exclusive += seconds(reader, thread->record->end - last);
-        reader->end = MAX(reader->end, last);
-        const OpenCall call = {thread->innermost, reader->header->pid, thread->record->tid};
-        if (thread->innermost->function)
-            g_array_append_val(reader->run->open_calls, call);
+        ThreadView *thread = reader->threads->pdata[i];
+        const uint64_t last = thread->first ? end_thread(reader, thread) : 0;
+        end = MAX(end, last);
     }
-}
-
-/* What a call adds, in reads of the clock: see `make bench`. Count and light modes time the
- * monotonic clock, which costs about two reads of the counter. */
-static double cost_of_call(const Reader *reader)
-{
-    static const double reads[] = {
-        [WRAP_MODE_COUNT] = 0.08, [WRAP_MODE_LIGHT] = 0.2, [WRAP_MODE_PROFILE] = 2.2};
-    const WrapHeader *header = reader->header;
-    return reads[header->mode] * seconds(reader, header->clock_cost) / WRAP_CLOCK_COST_READS;
-}
-
-static void note_process(const Reader *reader)
-{
-    Run *run = reader->run;
-    const WrapHeader *header = reader->header;
-    const double length = seconds(reader, reader->end - MIN(reader->end, header->start));
-    run->end_unix_ns =
-        MAX(run->end_unix_ns, header->start_unix_ns + (uint64_t)MIN(length * 1e9, 1e18));
-    run->mode = MIN(run->mode, (WrapMode)header->mode);
-    run->unfinished += !(header->flags & WRAP_FILE_FINISHED);
-    run->stunted += !!(header->flags & WRAP_FILE_STUNTED);
-    run->calls += reader->calls;
-    run->overhead += (double)reader->calls * cost_of_call(reader);
-    if (header->mode == WRAP_MODE_LIGHT)
-        run->tick = MAX(run->tick, 1e-6 * (double)header->step_squares_us /
-                                       (double)MAX(header->step_sum_us, 1));
-    g_hash_table_add(run->launches, (void *)(uintptr_t)header->launch);
-}
-
-char *profile_add(Run *run, Span file)
-{
-    char *why = profile_check(file);
-    if (why)
-        return why;
-    const WrapHeader *header = (const void *)file.data;
-    g_autoptr(GHashTable) made = g_hash_table_new(NULL, NULL);
-    g_autoptr(GPtrArray) threads = g_ptr_array_new_with_free_func(g_free);
-    g_autoptr(GPtrArray) nodes = g_ptr_array_new_with_free_func(g_free);
-    Reader reader = {run, header, made, threads, nodes, 0, header->end};
-    if (!run->processes++ || header->start_unix_ns < run->start_unix_ns)
-        run->start_unix_ns = header->start_unix_ns;
-    for (uint32_t offset = header->first_record; offset < header->used;) {
-        const WrapRecord *record = (const void *)(file.data + offset);
-        g_hash_table_insert(made, GUINT_TO_POINTER(offset), read_record(&reader, record));
-        offset += record->size;
+    for (guint i = reader->nodes->len; i--;) {
+        ThreadNode *node = &g_array_index(reader->nodes, ThreadNode, i);
+        node->values[MEASURE_INCLUSIVE] += node->values[MEASURE_EXCLUSIVE];
+        if (node->parent)
+            node->parent->values[MEASURE_INCLUSIVE] += node->values[MEASURE_INCLUSIVE];
     }
-    finish_threads(&reader);
-    note_process(&reader);
-    return NULL;
+    for (guint i = 0; i < reader->threads->len; i++)
+        if (((const ThreadView *)reader->threads->pdata[i])->first)
+            calls += add_thread(reader, reader->threads->pdata[i]);
+    facts_end_process(reader->run, reader->header, calls, end);
+}
+
+void reader_end_rank(Reader *reader, uint32_t rank)
+{
+    run_end_member(reader->run, reader->touched, rank);
 }

@@ -1,12 +1,57 @@
-/* Reads one process's profile file (runtime/layout.h). The bytes are not trusted. */
+/* Reads one process's profile (runtime/layout.h) into a run. */
 #ifndef WRAP_PROFILE_H
 #define WRAP_PROFILE_H
 
 #include "lib/run/model.h"
 #include "runtime/common/text.h"
 
-/* Adds the process to the run. If the file is bad, leaves the run alone and returns why; the caller
- * frees that. The bytes must start on a multiple of 8. */
-char *profile_add(Run *run, Span file);
+enum { ANY = -1 };
+
+/* A node of one thread. */
+typedef struct ThreadNode {
+    Node *node;
+    const WrapNode *record;
+    struct ThreadNode *parent, *next; /* in its thread, parents first */
+    struct ThreadView *thread;
+    double values[MEASURES];
+    const WrapTraffic *traffic; /* or NULL */
+    bool lingers;
+} ThreadNode;
+
+/* One thread of a process, for views that go thread by thread. */
+typedef struct ThreadView {
+    Member member;
+    const WrapHeader *header;
+    const WrapThread *record;
+    const char *host;    /* not made printable */
+    const int *counters; /* for each of the run's, its place after a WrapNode, or -1 */
+    ThreadNode *first, *last;
+    ThreadNode *innermost;
+    uint64_t ticks; /* in all its nodes */
+} ThreadView;
+
+uint64_t thread_node_count(const ThreadNode *node, unsigned counter);
+
+typedef struct Reader Reader;
+typedef void ThreadVisitor(const Reader *reader, const ThreadView *thread, void *context);
+
+typedef struct {
+    int rank, thread; /* the only one to read, or ANY */
+    bool sites;       /* look up every call site, and not only those of MPI and OpenMP */
+    ThreadVisitor *visit;
+    void *context;
+} ReadOptions;
+
+#define READ_ALL ((ReadOptions){.rank = ANY, .thread = ANY, .sites = true})
+
+Reader *reader_new(Run *run, const ReadOptions *options);
+void reader_free(Reader *reader);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Reader, reader_free)
+
+/* The bytes have passed profile_check, and start on a multiple of 8. A process with WRAP_NO_RANK
+ * adds to the sums, and to no spread. */
+void reader_add(Reader *reader, Span profile, uint32_t rank);
+/* Follows a rank's last process. */
+void reader_end_rank(Reader *reader, uint32_t rank);
 
 #endif

@@ -1,7 +1,5 @@
 #include "lib/run/profile_check.h"
 
-#include "runtime/layout.h"
-
 #include <glib.h>
 #include <string.h>
 
@@ -47,37 +45,45 @@ static bool record_is_sound(const Seen *seen, const WrapRecord *record)
         return record->size >= sizeof(WrapThread);
     case WRAP_RECORD_NODE:
         return record->size >= sizeof(WrapNode) && node_is_sound(seen, whole);
+    case WRAP_RECORD_TRAFFIC:
+        return record->size >= sizeof(WrapTraffic) &&
+               leads_to(seen, ((const WrapTraffic *)whole)->node, WRAP_RECORD_NODE);
+    case WRAP_RECORD_PEER:
+        return record->size >= sizeof(WrapPeer) && ((const WrapPeer *)whole)->rank < WRAP_MAX_RANKS;
+    case WRAP_RECORD_NOTE:
+        return has_strings(record, sizeof *record, 1);
     default: /* a later release's record is skipped */
         return record->type != 0;
     }
 }
 
-static char *check_header(Span file)
+char *profile_check_header(const WrapHeader *header, uint64_t size)
 {
-    const WrapHeader *header = (const void *)file.data;
-    if (!file.size)
+    if (!size)
         return g_strdup("the file is empty");
-    if (memcmp(file.data, WRAP_FILE_MAGIC, MIN(file.size, sizeof header->magic)) != 0)
+    if (memcmp(header->magic, WRAP_FILE_MAGIC, MIN(size, sizeof header->magic)) != 0)
         return g_strdup("not a wrapcc profile");
-    if (file.size >= sizeof *header && header->version != WRAP_FILE_VERSION)
+    if (size >= sizeof *header && header->version != WRAP_FILE_VERSION)
         return g_strdup_printf("its format is version %u, and this wrapprof reads version %d; use "
                                "a newer wrapprof",
                                header->version, WRAP_FILE_VERSION);
-    if (file.size < sizeof *header || header->used > file.size)
+    if (size < sizeof *header || header->used > size)
         return g_strdup("the file is cut off; copy it again");
     if (header->first_record < sizeof *header || header->first_record % UNIT ||
         header->used % UNIT || header->first_record > header->used || !header->ticks_per_second ||
-        header->mode == WRAP_MODE_OFF || header->mode > WRAP_MODE_PROFILE)
+        header->mode == WRAP_MODE_OFF || header->mode > WRAP_MODE_PROFILE ||
+        header->ranks > WRAP_MAX_RANKS ||
+        (header->rank >= WRAP_MAX_RANKS && header->rank != WRAP_NO_RANK))
         return g_strdup("its header is damaged");
     return NULL;
 }
 
 char *profile_check(Span file)
 {
-    char *why = check_header(file);
+    const WrapHeader *header = (const void *)file.data;
+    char *why = profile_check_header(header, file.size);
     if (why)
         return why;
-    const WrapHeader *header = (const void *)file.data;
     g_autofree guint8 *types = g_malloc0(header->used / UNIT);
     for (Seen seen = {types, header->first_record}; seen.end < header->used;) {
         const WrapRecord *record = (const void *)(file.data + seen.end);
@@ -88,4 +94,12 @@ char *profile_check(Span file)
         seen.end += record->size;
     }
     return NULL;
+}
+
+Span profile_process_fields(Span profile)
+{
+    const WrapRecord *record = profile_next(profile, NULL);
+    return record && record->type == WRAP_RECORD_PROCESS
+               ? (Span){(const char *)(record + 1), record->size - sizeof *record}
+               : span_of("");
 }

@@ -9,14 +9,16 @@
 #include <stdlib.h>
 #include <string.h>
 
-typedef struct {
-    Dwfl *session;
-    Dwfl_Module *module; /* NULL if the file cannot be trusted */
-    GHashTable *sites;
-} Source;
+struct RunModule {
+    char *path, *build_id;
+    uint64_t file_size, modified_unix_ns;
+    Dwfl *session;     /* NULL until it is opened */
+    Dwfl_Module *file; /* NULL if the file cannot be trusted */
+    GHashTable *sites; /* by address */
+};
 
 struct Sites {
-    GHashTable *sources;
+    GHashTable *modules, *sites;
     GPtrArray *notes;
 };
 
@@ -25,30 +27,57 @@ static void site_free(void *data)
     Site *site = data;
     g_free(site->caller);
     g_free(site->file);
+    g_free(site->path);
     g_free(site);
 }
 
-static void source_free(void *data)
+static void module_free(void *data)
 {
-    Source *source = data;
-    dwfl_end(source->session);
-    g_hash_table_unref(source->sites);
-    g_free(source);
+    RunModule *module = data;
+    g_free(module->path);
+    g_free(module->build_id);
+    dwfl_end(module->session);
+    g_hash_table_unref(module->sites);
+    g_free(module);
 }
 
 Sites *sites_new(void)
 {
     unsetenv("DEBUGINFOD_URLS"); /* a report neither waits for a server nor tells it what ran */
     Sites *sites = g_new(Sites, 1);
-    *sites = (Sites){g_hash_table_new_full(NULL, NULL, NULL, source_free), words_new()};
+    *sites =
+        (Sites){g_hash_table_new_full(g_str_hash, g_str_equal, g_free, module_free),
+                g_hash_table_new_full(g_str_hash, g_str_equal, g_free, site_free), words_new()};
     return sites;
 }
 
 void sites_free(Sites *sites)
 {
-    g_hash_table_unref(sites->sources);
+    g_hash_table_unref(sites->modules);
+    g_hash_table_unref(sites->sites);
     g_ptr_array_unref(sites->notes);
     g_free(sites);
+}
+
+RunModule *sites_module(Sites *sites, const WrapModule *record)
+{
+    const char *path = (const char *)(record + 1), *build_id = path + strlen(path) + 1;
+    g_autofree char *key =
+        g_strdup_printf("%s %" G_GUINT64_FORMAT " %" G_GUINT64_FORMAT " %s", build_id,
+                        record->file_size, record->modified_unix_ns, path);
+    RunModule *module = g_hash_table_lookup(sites->modules, key);
+    if (module)
+        return module;
+    module = g_new(RunModule, 1);
+    *module = (RunModule){g_strdup(path),
+                          g_strdup(build_id),
+                          record->file_size,
+                          record->modified_unix_ns,
+                          NULL,
+                          NULL,
+                          g_hash_table_new(NULL, NULL)};
+    g_hash_table_insert(sites->modules, g_steal_pointer(&key), module);
+    return module;
 }
 
 const GPtrArray *sites_notes(const Sites *sites)
@@ -71,28 +100,25 @@ static bool is_same_build(Dwfl_Module *file, const struct stat *status, const Ru
     return g_str_has_prefix(id->str, module->build_id);
 }
 
-static Source *open_source(const Sites *sites, const RunModule *module)
+static void open_module(const Sites *sites, RunModule *module)
 {
     static const Dwfl_Callbacks callbacks = {.find_elf = dwfl_build_id_find_elf,
                                              .find_debuginfo = dwfl_standard_find_debuginfo,
                                              .section_address = dwfl_offline_section_address};
-    Source *source = g_new(Source, 1);
-    *source =
-        (Source){dwfl_begin(&callbacks), NULL, g_hash_table_new_full(NULL, NULL, NULL, site_free)};
+    module->session = dwfl_begin(&callbacks);
     struct stat status;
     const bool exists = stat(module->path, &status) == 0 && S_ISREG(status.st_mode);
     Dwfl_Module *file =
-        exists ? dwfl_report_elf(source->session, module->path, module->path, -1, 0, true) : NULL;
-    dwfl_report_end(source->session, NULL, NULL);
+        exists ? dwfl_report_elf(module->session, module->path, module->path, -1, 0, true) : NULL;
+    dwfl_report_end(module->session, NULL, NULL);
     if (file && is_same_build(file, &status, module)) {
-        source->module = file;
+        module->file = file;
     } else {
         g_autofree char *path = words_printable(module->path);
         g_ptr_array_add(sites->notes,
                         g_strdup_printf("%s %s, so its callers are shown as addresses.", path,
                                         exists ? "has changed since the run" : "is missing"));
     }
-    return source;
 }
 
 /* Compilers add `.cold`, `.part.0` and the like to a name, as wrapgen adds `.real`. */
@@ -109,21 +135,6 @@ static const char *text_of(Dwarf_Die *die, unsigned name)
     return dwarf_formstring(dwarf_attr_integrate(die, name, &attribute));
 }
 
-/* The line table speaks of the innermost inlined function, so that is the caller to name. */
-static const char *inlined_function(Dwarf_Die *unit, Dwarf_Addr address)
-{
-    Dwarf_Die *scopes = NULL;
-    const int count = dwarf_getscopes(unit, address, &scopes);
-    const char *name = NULL;
-    for (int i = 0; i < count && !name && dwarf_tag(&scopes[i]) != DW_TAG_subprogram; i++)
-        if (dwarf_tag(&scopes[i]) == DW_TAG_inlined_subroutine) {
-            name = text_of(&scopes[i], DW_AT_linkage_name);
-            name = name ? name : text_of(&scopes[i], DW_AT_name);
-        }
-    free(scopes);
-    return name;
-}
-
 /* clang writes no .debug_aranges, which is all that libdw's own look-up goes by. */
 static Dwarf_Die *unit_at(Dwfl_Module *module, Dwarf_Addr address, Dwarf_Addr *bias)
 {
@@ -136,43 +147,124 @@ static Dwarf_Die *unit_at(Dwfl_Module *module, Dwarf_Addr address, Dwarf_Addr *b
     return unit;
 }
 
-static void look_up(Dwfl_Module *module, Dwarf_Addr address, Site *site)
+/* Takes the caller. `file` may be NULL. */
+static const Site *intern(const Sites *sites, char *caller, Dwarf_Die *unit, const char *file,
+                          int line, const Site *inlined_at)
 {
-    Dwarf_Addr bias = 0;
-    Dwarf_Die *unit = unit_at(module, address, &bias);
-    Dwarf_Line *line = unit ? dwarf_getsrc_die(unit, address - bias) : NULL;
-    const char *file = line ? dwarf_linesrc(line, NULL, NULL) : NULL;
-    if (file && dwarf_lineno(line, &site->line) == 0 && site->line)
+    const char *folder = file && *file != '/' ? text_of(unit, DW_AT_comp_dir) : NULL;
+    Site *site = g_new(Site, 1);
+    *site = (Site){
+        caller,     NULL,
+        0,          NULL,
+        inlined_at, inlined_at ? intern(sites, g_strdup(caller), unit, file, line, NULL) : site};
+    if (file && line > 0) {
         site->file = words_printable(file);
-
-    const char *name = site->file ? inlined_function(unit, address - bias) : NULL;
-    GElf_Off offset = 0;
-    GElf_Sym symbol = {0};
-    if (!name) {
-        name = dwfl_module_addrinfo(module, address, &offset, &symbol, NULL, NULL, NULL);
-        name = offset < symbol.st_size ? name : NULL;
+        site->line = line;
+        site->path = g_build_filename(folder ? folder : "", file, NULL);
     }
-    if (name && *name)
-        site->caller = name_of_symbol(name);
+    char *key = g_strdup_printf("%p %d %s\n%s", (const void *)inlined_at, site->line, caller,
+                                site->path ? site->path : "");
+    const Site *known = g_hash_table_lookup(sites->sites, key);
+    if (known) {
+        site_free(site);
+        g_free(key);
+        return known;
+    }
+    g_hash_table_insert(sites->sites, key, site);
+    return site;
 }
 
-const Site *sites_resolve(Sites *sites, const RunModule *module, uint32_t return_address)
+static int number_of(Dwarf_Die *die, unsigned name)
 {
-    Source *source = g_hash_table_lookup(sites->sources, module);
-    if (!source) {
-        source = open_source(sites, module);
-        g_hash_table_insert(sites->sources, (void *)(uintptr_t)module, source);
+    Dwarf_Attribute attribute;
+    Dwarf_Word number = 0;
+    dwarf_formudata(dwarf_attr(die, name, &attribute), &number);
+    return (int)number;
+}
+
+/* The outermost entry with this tag under `scope` that holds the address. Only `everywhere` does
+ * it look inside other functions, where GCC puts nested ones and OpenMP's regions. */
+static bool find_scope(Dwarf_Die *scope, Dwarf_Addr address, int wanted, bool everywhere,
+                       Dwarf_Die *found)
+{
+    Dwarf_Die child;
+    for (int end = dwarf_child(scope, &child); !end; end = dwarf_siblingof(&child, &child)) {
+        const int tag = dwarf_tag(&child);
+        const bool holds = dwarf_haspc(&child, address) > 0;
+        if (holds && tag == wanted) {
+            *found = child;
+            return true;
+        }
+        if ((holds || everywhere || tag == DW_TAG_namespace || tag == DW_TAG_module) &&
+            find_scope(&child, address, wanted, everywhere, found))
+            return true;
     }
-    Site *site = g_hash_table_lookup(source->sites, GUINT_TO_POINTER(return_address));
-    if (site)
-        return site;
-    site = g_new0(Site, 1);
-    if (source->module) /* the call is just before its return address */
-        look_up(source->module, return_address - 1, site);
-    if (!site->caller) {
-        g_autofree char *name = words_printable(string_basename(module->path));
-        site->caller = g_strdup_printf("%s+0x%x", name, return_address);
+    return false;
+}
+
+static char *name_at(const RunModule *module, uint32_t return_address)
+{
+    GElf_Off offset = 0;
+    GElf_Sym symbol = {0};
+    const char *name = module->file ? dwfl_module_addrinfo(module->file, return_address - 1,
+                                                           &offset, &symbol, NULL, NULL, NULL)
+                                    : NULL;
+    if (name && *name && offset < symbol.st_size)
+        return name_of_symbol(name);
+    g_autofree char *file = words_printable(string_basename(module->path));
+    return g_strdup_printf("%s+0x%x", file, return_address);
+}
+
+/* The line table speaks of the innermost inlined function, so that is the caller to name. */
+static const Site *look_up(const Sites *sites, const RunModule *module, uint32_t return_address)
+{
+    const Dwarf_Addr call = return_address - 1;
+    Dwarf_Addr bias = 0;
+    Dwarf_Die *unit = module->file ? unit_at(module->file, call, &bias) : NULL;
+    Dwarf_Line *line = unit ? dwarf_getsrc_die(unit, call - bias) : NULL;
+    Dwarf_Files *files = NULL;
+    int number = 0;
+    char *caller = name_at(module, return_address);
+    if (!line || dwarf_lineno(line, &number) != 0 || dwarf_getsrcfiles(unit, &files, NULL) != 0)
+        return intern(sites, caller, NULL, NULL, 0, NULL);
+
+    const Site *outer = NULL;
+    Dwarf_Die scope, inner;
+    const bool in_function = find_scope(unit, call - bias, DW_TAG_subprogram, false, &scope) ||
+                             find_scope(unit, call - bias, DW_TAG_subprogram, true, &scope);
+    for (; in_function && find_scope(&scope, call - bias, DW_TAG_inlined_subroutine, false, &inner);
+         scope = inner) {
+        const char *name = text_of(&inner, DW_AT_linkage_name);
+        name = name ? name : text_of(&inner, DW_AT_name);
+        if (!name || !*name)
+            continue;
+        outer = intern(sites, caller, unit,
+                       dwarf_filesrc(files, (size_t)number_of(&inner, DW_AT_call_file), NULL, NULL),
+                       number_of(&inner, DW_AT_call_line), outer);
+        caller = name_of_symbol(name);
     }
-    g_hash_table_insert(source->sites, GUINT_TO_POINTER(return_address), site);
+    return intern(sites, caller, unit, dwarf_linesrc(line, NULL, NULL), number, outer);
+}
+
+const Site *sites_resolve(Sites *sites, RunModule *module, uint32_t return_address)
+{
+    if (!module->session)
+        open_module(sites, module);
+    const Site *site = g_hash_table_lookup(module->sites, GUINT_TO_POINTER(return_address));
+    if (!site) {
+        site = look_up(sites, module, return_address);
+        g_hash_table_insert(module->sites, GUINT_TO_POINTER(return_address),
+                            (void *)(uintptr_t)site);
+    }
     return site;
+}
+
+char *sites_describe(const Site *site, const RunModule *module, uint32_t return_address)
+{
+    if (site->file)
+        return g_strdup_printf("%s:%d", string_basename(site->file), site->line);
+    g_autofree char *file = words_printable(string_basename(module->path));
+    g_autofree char *address = g_strdup_printf("%s+0x%x", file, return_address);
+    return strcmp(site->caller, address) == 0 ? g_strdup(address)
+                                              : g_strdup_printf("%s (%s)", site->caller, address);
 }

@@ -3,22 +3,32 @@
 #ifndef WRAP_SITES_H
 #define WRAP_SITES_H
 
-#include "lib/run/model.h"
+#include "runtime/layout.h"
 
-/* Printable text, owned by the Sites. */
-typedef struct {
+#include <glib.h>
+
+/* All calls from one line of one copy of a function have the same Site. Its text is printable. */
+typedef struct Site {
     char *caller; /* the function, or else `module+0xOFFSET` */
     char *file;   /* NULL if it is not known */
     int line;
+    char *path;                    /* of the file, in full and as it is */
+    const struct Site *inlined_at; /* if the caller is inlined: the line that calls it */
+    const struct Site *anywhere;   /* the same line, wherever it is inlined */
 } Site;
 
+typedef struct RunModule RunModule;
 typedef struct Sites Sites;
 
+/* It owns the modules and sites. */
 Sites *sites_new(void);
 void sites_free(Sites *sites);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Sites, sites_free)
 
-const Site *sites_resolve(Sites *sites, const RunModule *module, uint32_t return_address);
+/* Finds the module that a checked record describes, or adds it. */
+RunModule *sites_module(Sites *sites, const WrapModule *record);
+const Site *sites_resolve(Sites *sites, RunModule *module, uint32_t return_address);
+/* `file.c:12`, or else the caller and the address. The caller frees it. */
+char *sites_describe(const Site *site, const RunModule *module, uint32_t return_address);
 /* A sentence for each module so far that was missing or rebuilt. */
 const GPtrArray *sites_notes(const Sites *sites);
 

@@ -3,8 +3,10 @@
 #include "lib/choice/recipe.h"
 #include "lib/link/line.h"
 #include "lib/link/script.h"
+#include "lib/report/formula.h"
 #include "lib/report/view.h"
 #include "lib/run/profile.h"
+#include "lib/run/profile_check.h"
 #include "runtime/common/rules.h"
 #include "wrapgen/notes.h"
 #include "wrapgen/target.h"
@@ -23,10 +25,15 @@ static void try_filter(Span input)
 
 static void try_profile(Span input)
 {
-    g_autoptr(Run) run = run_new("run");
-    g_autofree char *why = profile_add(run, input);
+    g_autofree char *why = profile_check(input);
     if (why)
         return;
+    g_autoptr(Run) run = run_new("run");
+    g_autoptr(Reader) reader = reader_new(run, &READ_ALL);
+    for (uint32_t rank = 0; rank < 2; rank++) {
+        reader_add(reader, input, rank);
+        reader_end_rank(reader, rank);
+    }
     run_add_up(run);
     const ViewOptions options = {.format = (Format)(input.size % 3), .limit = 2};
     view_report(run, &options);
@@ -65,12 +72,24 @@ static void try_recipe(Span input)
         recipe_free(recipe);
 }
 
+static void try_formula(Span input)
+{
+    g_autofree char *error = NULL;
+    g_autoptr(GPtrArray) counters = words_new();
+    words_add(counters, "page-faults");
+    Formula *formula = formula_parse(input.data, counters, &error);
+    if (formula) {
+        formula_value(formula, &(Figures){.calls = 1}, true);
+        formula_free(formula);
+    }
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    static void (*const readers[])(Span) = {try_filter, try_profile, try_object, try_link_line,
-                                            try_recipe};
+    static void (*const readers[])(Span) = {try_filter,    try_profile, try_object,
+                                            try_link_line, try_recipe,  try_formula};
     if (!size)
         return 0;
     g_autofree char *copy = memcpy(g_malloc0(size), data + 1, size - 1);

@@ -1,0 +1,69 @@
+#include "lib/run/merge.h"
+
+#include "lib/basics/diagnostics.h"
+#include "lib/basics/draft.h"
+#include "lib/basics/words.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* With a checkpoint, takes only its parts: those in it, and those that are fresher. Returns how
+ * many. */
+static guint write_parts(Folder *folder, const char *output, const char *checkpoint)
+{
+    Draft *draft = draft_open(output);
+    guint count = 0;
+    for (guint i = 0; i < folder->parts->len; i++) {
+        const Part *part = &g_array_index(folder->parts, Part, i);
+        if (checkpoint && part->checkpoint != checkpoint && part->path != checkpoint)
+            continue;
+        const Span profile = folder_read(folder, part);
+        if (!profile.size)
+            draft_abandon(draft, "it would lack a part of the run");
+        WrapHeader header = part->header;
+        header.flags |= WRAP_FILE_PACKED;
+        if (part->checkpoint)
+            header.copied_unix_ns = (uint64_t)g_get_real_time() * 1000;
+        fwrite(&header, sizeof header, 1, draft_stream(draft));
+        fwrite(profile.data + sizeof header, 1, profile.size - sizeof header, draft_stream(draft));
+        count++;
+    }
+    draft_commit(draft, NULL);
+    return count;
+}
+
+static void tell(guint count, const char *output)
+{
+    g_autofree char *processes = words_count(count, "process"), *name = words_printable(output);
+    printf("%s: %s\n", name, processes);
+}
+
+int run_merge(Folder *folder, const char *output)
+{
+    g_autofree char *real = realpath(folder->path, NULL), *base = g_path_get_basename(real);
+    g_autofree char *usual =
+        g_strconcat(base, g_str_has_suffix(base, WRAP_FILE_SUFFIX) ? "" : WRAP_FILE_SUFFIX, NULL);
+    output = output ? output : usual;
+    if (folder->unreadable)
+        die("%s: not written: it would lack a part of the run; mend or remove that file", output);
+    tell(write_parts(folder, output, NULL), output);
+    return EXIT_SUCCESS;
+}
+
+int run_collect(Folder *folder)
+{
+    g_autoptr(GPtrArray) checkpoints = g_ptr_array_new();
+    for (guint i = 0; i < folder->parts->len; i++) {
+        const char *checkpoint = g_array_index(folder->parts, Part, i).checkpoint;
+        if (checkpoint && !g_ptr_array_find(checkpoints, checkpoint, NULL))
+            g_ptr_array_add(checkpoints, (void *)(uintptr_t)checkpoint);
+    }
+    for (guint i = 0; i < checkpoints->len; i++)
+        tell(write_parts(folder, checkpoints->pdata[i], checkpoints->pdata[i]),
+             checkpoints->pdata[i]);
+    g_autofree char *name = words_printable(folder->path);
+    if (!checkpoints->len)
+        printf("%s: this machine has nothing to add\n", name);
+    return folder->unreadable ? EXIT_FAILURE : EXIT_SUCCESS;
+}
