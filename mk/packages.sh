@@ -12,7 +12,7 @@ packages_of() {
     check) echo bats jq g++ gfortran gdb valgrind strace clang lld mold llvm libclang-rt-dev \
         libc++-dev libc++abi-dev libgc-dev libgmp-dev liblapack-dev libblas-dev libsqlite3-dev \
         cmake meson ninja-build ccache autoconf automake libtool petsc-dev openmpi-bin libhdf5-dev \
-        python3-numpy environment-modules ;;
+        python3-numpy environment-modules mpich libmpich-dev libomp-dev ;;
     lint) echo clang-format clang-tidy shellcheck ;;
     bench) echo uftrace clang libgmp-dev liblapack-dev libssl-dev ;;
     fuzz) echo clang libclang-rt-dev ;;

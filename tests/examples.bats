@@ -41,6 +41,21 @@ run_example() {
     holds 'f("dsyev_").calls == 1 and f("dgesv_").library == "lapack"'
 }
 
+@test "a halo exchange, whose imbalance is pointed out" {
+    need mpicc
+    run_example halo
+    holds 'f("MPI_Isend").bytes_sent == 2 * 400 * 8192 and (.imbalance | startswith("rank 1 spends"))'
+}
+
+@test "a wavefront, held back by a critical section or not" {
+    cp -r "$ROOT/examples/wavefront" .
+    OMP_NUM_THREADS=2 make -s -C wavefront clean run
+    mv wavefront/wrap-slow-* run
+    holds 'f("omp critical").exclusive_seconds > 10 * f("omp region sweep.c:28").exclusive_seconds'
+    rm -r run && mv wavefront/wrap-fast-* run
+    holds 'f("omp critical").exclusive_seconds < f("omp region sweep.c:28").exclusive_seconds / 2'
+}
+
 @test "PETSc, whose counts agree with its own -log_view" {
     pkg-config --exists petsc || missing petsc
     run_example petsc

@@ -3,12 +3,14 @@
 
 ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 BUILD=${TEST_BUILD:-$ROOT/build}
+LAUNCH=()
 
 setup() {
     unset "${!WRAP@}" "${!SLURM_@}" COLUMNS NO_COLOR XDG_CACHE_HOME MAKEFLAGS MAKELEVEL MFLAGS CC CFLAGS
     export PATH=$BUILD/bin:$PATH HOME=$BATS_TEST_TMPDIR/home TMPDIR=$BATS_TEST_TMPDIR/tmp LC_ALL=C.UTF-8
     # A command that dies leaves its memory to the system; a sanitizer's finding is no status 1.
     export ASAN_OPTIONS=detect_leaks=0:exitcode=99 UBSAN_OPTIONS=exitcode=99
+    export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1
     mkdir "$HOME" "$TMPDIR" "$BATS_TEST_TMPDIR/work"
     cd "$BATS_TEST_TMPDIR/work" || return
 }
@@ -103,15 +105,30 @@ program() {
 }
 
 # same [ARGUMENTS...]: both programs print the same and end with $STATUS, by default 0. The wrapped
-# one leaves its profile in ./run.
+# one leaves its profile in ./run. The array LAUNCH may hold a launcher.
 same() {
     rm -rf run
-    run timeout 120 ./plain "$@"
+    run timeout 120 "${LAUNCH[@]}" ./plain "$@"
     local plain_output=$output
     equal "plain: $status" "plain: ${STATUS:-0}"
-    WRAP_OUT=run run timeout 120 ./wrapped "$@"
+    WRAP_OUT=run run timeout 120 "${LAUNCH[@]}" ./wrapped "$@"
     equal "$output" "$plain_output"
     equal "wrapped: $status" "wrapped: ${STATUS:-0}"
+}
+
+# same_under_wraprun OPTIONS...: like `same`, for the plain program under wraprun.
+same_under_wraprun() {
+    rm -f wrapped
+    printf '#!/bin/sh\nexec wraprun %s ./plain "$@"\n' "$*" >wrapped
+    chmod +x wrapped
+    same
+}
+
+# use_mpi openmpi|mpich RANKS: sets MPICC, MPIFC and LAUNCH.
+use_mpi() {
+    need "mpicc.$1" "mpirun.$1"
+    export MPICC=mpicc.$1 MPIFC=mpifort.$1
+    LAUNCH=("mpirun.$1" -n "$2")
 }
 
 # report FILTER: applies a jq filter to the report of ./run.

@@ -10,14 +10,6 @@ shared() {
     gcc -O2 -shared -fPIC "$name.c" -Wl,-rpath,"$PWD" -L. "$@" -o "lib$name.so"
 }
 
-# same_under_wraprun OPTIONS...: like `same`, for the plain program under wraprun.
-same_under_wraprun() {
-    rm -f wrapped
-    printf '#!/bin/sh\nexec wraprun %s ./plain "$@"\n' "$*" >wrapped
-    chmod +x wrapped
-    same
-}
-
 hard_case() {
     cat >map <<<'V1 { global: *; }; V2 { global: versioned; } V1;'
     shared demo -Wl,--version-script=map "$@" <<'END'
