@@ -14,7 +14,7 @@ packages_of() {
         cmake meson ninja-build ccache autoconf automake libtool petsc-dev openmpi-bin libhdf5-dev \
         python3-numpy environment-modules mpich libmpich-dev libomp-dev ;;
     lint) echo clang-format clang-tidy shellcheck ;;
-    bench) echo uftrace clang libgmp-dev liblapack-dev libssl-dev ;;
+    bench) echo uftrace clang libgmp-dev liblapack-dev libssl-dev petsc-dev openmpi-bin ;;
     fuzz) echo clang libclang-rt-dev ;;
     esac
 }

@@ -9,7 +9,7 @@ RUNTIME_FLAGS := -std=c11 -D_GNU_SOURCE -I. -Iruntime/arch/$(ARCH) \
 # An observer is called as an ordinary function.
 registers_for = $(if $(filter runtime/observers/%,$(1)),,-mgeneral-regs-only)
 
-RUNTIME_SOURCES := $(filter-out runtime/preinit.c %/words.S, \
+RUNTIME_SOURCES := $(filter-out runtime/preinit.c runtime/preload.c %/words.S, \
     $(wildcard runtime/*.c runtime/common/*.c runtime/arch/$(ARCH)/*.[cS]))
 SHARED_SOURCES := $(wildcard runtime/shared/*.c runtime/arch/$(ARCH)/shared/*.c)
 RUNTIME_FOLDER := $(BUILD)/lib/wrapcc/$(ARCH)
@@ -32,7 +32,8 @@ $(addprefix $(RUNTIME_FOLDER)/,runtime.o shared.o openmp.o):
 	@$(LD) -r $^ -o $@
 	@$(OBJCOPY) --wildcard --keep-global-symbol='wrapcc[0-9]*' --keep-global-symbol=__gmon_start__ $@
 
-$(RUNTIME_FOLDER)/libwrapcc-preload.so: $(RUNTIME_FOLDER)/shared.o $(RUNTIME_FOLDER)/openmp.o
+$(RUNTIME_FOLDER)/libwrapcc-preload.so: $(RUNTIME_FOLDER)/shared.o $(RUNTIME_FOLDER)/openmp.o \
+    $(BUILD)/objects/runtime/runtime/preload.c.o
 	@$(CC) -shared -nostartfiles -Wl,-z,initfirst,-z,now,--no-as-needed $^ -ldl -o $@
 
 $(RUNTIME_FOLDER)/preinit.o: $(BUILD)/objects/runtime/runtime/preinit.c.o

@@ -7,8 +7,9 @@
 
 #include <dlfcn.h>
 
-/* Only wraprun's observers are files, and its runtime is linked with this. */
-#pragma weak dlopen
+/* Only wraprun's observers are files. Its runtime alone defines this (preload.c), since a static
+ * program must not refer to dlopen. */
+void *wrapcc_open_file(const char *path, int flags) __attribute__((weak, visibility("default")));
 
 typedef struct {
     uintptr_t real;
@@ -45,9 +46,10 @@ static bool check_module(const Module *module, void *context)
 static void load_file(const WrapDescriptor *function)
 {
     Span fields = note_contents(follow(&function->library));
-    for (const char *library; dlopen && (library = fields_next(&fields, "observer-for"));) {
+    for (const char *library;
+         wrapcc_open_file && (library = fields_next(&fields, "observer-for"));) {
         const char *file = fields_next(&fields, "observer-file");
-        if (dlopen(library, RTLD_LAZY | RTLD_NOLOAD) && dlopen(file, RTLD_NOW))
+        if (wrapcc_open_file(library, RTLD_LAZY | RTLD_NOLOAD) && wrapcc_open_file(file, RTLD_NOW))
             return;
     }
 }

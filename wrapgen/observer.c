@@ -63,7 +63,7 @@ static bool run_wrapper(const char *wrapper, const char *const *arguments, const
     words_add_split(
         command,
         "env -u WRAP -u WRAPCC_LINK_OPTIONS -u WRAPCC_LINK_RECEIPT -u WRAPCC_LINK_LINKER "
-        "-u COMPILER_PATH -u GCC_EXEC_PREFIX -u COLLECT_GCC_OPTIONS",
+        "-u COMPILER_PATH -u GCC_EXEC_PREFIX -u COLLECT_GCC_OPTIONS -u MPICH_RECURSION_CHECK",
         " ");
     words_add(command, wrapper);
     for (; *arguments; arguments++)
@@ -94,7 +94,7 @@ static char *compile_with(const char *wrapper)
     const bool built =
         access(library, R_OK) == 0 ||
         (run_wrapper(wrapper,
-                     WORDS("-std=gnu11", "-O2", "-fPIC", "-fno-optimize-sibling-calls",
+                     WORDS("-std=gnu11", "-O2", "-fPIC", "-fno-lto", "-fno-optimize-sibling-calls",
                            "-fcf-protection", "-w", "-c", source, "-o", object_draft),
                      log) &&
          run_wrapper(wrapper, WORDS("-shared", object_draft, "-o", draft), log) &&

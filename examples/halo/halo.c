@@ -43,7 +43,8 @@ int main(int count, char **arguments)
 
     double change = 0;
     for (int step = 0; step < STEPS; step++) {
-        exchange(grids[step % 2], rows, rank ? rank - 1 : MPI_PROC_NULL, rank + 1 < size ? rank + 1 : MPI_PROC_NULL);
+        exchange(grids[step % 2], rows, rank ? rank - 1 : MPI_PROC_NULL,
+                 rank + 1 < size ? rank + 1 : MPI_PROC_NULL);
         change = relax(grids[step % 2], grids[1 - step % 2], rows);
         if (step % 20 == 19)
             MPI_Allreduce(MPI_IN_PLACE, &change, 1, MPI_DOUBLE, MPI_MAX, MPI_COMM_WORLD);

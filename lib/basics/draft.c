@@ -49,7 +49,8 @@ Draft *draft_open(const char *path)
     unfinished = name;
     draft->stream = fdopen(file, "w");
     for (size_t i = 0; i < G_N_ELEMENTS(interrupts); i++)
-        if ((draft->handlers[i] = signal(interrupts[i], interrupt)) == SIG_IGN)
+        if ((draft->handlers[i] = signal(interrupts[i], interrupt)) == SIG_IGN ||
+            interrupts[i] == SIGXFSZ)
             signal(interrupts[i], SIG_IGN);
     interrupts_release(&before);
     return draft;

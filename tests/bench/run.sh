@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # The benchmark behind `make bench`. It prints figures beside their targets and judges nothing.
 # docs/speed.md describes the method.
+# shellcheck disable=SC2016 # a variable for the shell that is started
 set -euo pipefail
 
 here=$(cd "$(dirname "$0")" && pwd)
@@ -11,6 +12,12 @@ export WRAP_CACHE=$work/cache WRAP_OUT=$work/run
 
 calculate() { awk "BEGIN { printf \"$1\", $2 }"; }
 row() { printf '%-44s %12s %12s   %s\n' "$@"; }
+
+# best_of RUNS COMMAND...: the least of each of the two numbers that it prints.
+best_of() {
+    for _ in $(seq "$1"); do "${@:2}" </dev/null; done |
+        awk 'NR == 1 || $1 < a { a = $1 } NR == 1 || $2 < b { b = $2 } END { print a, b }'
+}
 
 # per_call LABEL TARGET THREADS CALLS COMMAND...
 per_call() {
@@ -43,6 +50,7 @@ cc calls.o ld_wrap.o libtiny.a -pthread -Wl,--wrap=tiny -o by_hand
 mkdir shared
 cc -O2 -shared -fPIC "$here/tiny.c" -o shared/libtiny.so
 cc calls.o -Lshared -ltiny -Wl,-rpath,"$work/shared" -pthread -o plain_shared
+wrapcc --wrap=tiny calls.o -Lshared -ltiny -Wl,-rpath,"$work/shared" -pthread -o wrapped_shared
 
 read -r _ floor < <(./plain 1 1000000)
 echo "$(sed -n 's/^model name\s*: //p' /proc/cpuinfo | head -1), $(nproc) cores; F = $floor ns"
@@ -55,6 +63,9 @@ per_call "  profile, monotonic clock" "" 1 1000000 env WRAP_CLOCK=monotonic ./wr
 per_call "  light" "0.25 F" 1 1000000 env WRAP_MODE=light ./wrapped
 per_call "  count" "0.10 F" 1 1000000 env WRAP_MODE=count ./wrapped
 per_call "  off" "0.05 F" 1 1000000 env WRAP_MODE=off ./wrapped
+baseline=./plain_shared per_call "  profile, shared library" "1.2 F" 1 1000000 ./wrapped_shared
+baseline=./plain_shared per_call "  profile, wraprun" "1.2 F" 1 1000000 wraprun --wrap=tiny ./plain_shared
+per_call "  profile, a software counter" "" 1 20000 env WRAP_COUNTERS=page-faults ./wrapped
 per_call "  ld --wrap and clock_gettime" "" 1 1000000 ./by_hand
 row "    beside profile" "" "$(calculate %.1f "$added / $ours") x" ""
 if command -v uftrace >/dev/null; then
@@ -70,6 +81,17 @@ more_time "  start-up and exit" "1 ms" 301 env -u WRAP_OUT ./once_plain -- env -
 read -r _ plain_kib < <(./stopwatch 51 ./once_plain)
 read -r _ wrapped_kib < <(./stopwatch 51 ./once_wrapped)
 row "    memory" "+$((wrapped_kib - plain_kib)) KiB" "" "1024 KiB"
+
+if pkg-config --exists petsc; then
+    read -ra petsc <<<"$(pkg-config --cflags --libs petsc) -lm"
+    mpicc -c "$here/../../examples/petsc/bratu.c" "${petsc[@]}"
+    more_time "  linking PETSc, cold cache" "1000 ms" 5 mpicc bratu.o "${petsc[@]}" -- \
+        sh -c 'rm -rf "$WRAP_CACHE" && exec "$@"' - wrapcc --wrap=petsc mpicc bratu.o "${petsc[@]}"
+    mpicc -c "$here/start.c" "${petsc[@]}"
+    mpicc start.o "${petsc[@]}" -o start_plain
+    wrapcc --wrap=petsc mpicc start.o "${petsc[@]}" -o start_wrapped
+    more_time "  start-up and exit with PETSc" "10 ms" 51 ./start_plain -- ./start_wrapped
+fi
 
 example=$here/../../examples/fftw/heat.c
 cc -O2 -c "$example"
@@ -88,4 +110,37 @@ for name in fftw3 gmp lapack crypto; do
     more_time "  rewriting lib$name.a, beside objcopy" "2 x" 5 \
         objcopy --redefine-syms=names "$archive" renamed.a -- \
         wrapgen rewrite --scope=all "$archive" -o rewritten.a
+done
+
+echo
+row "Parallel programs" "" "" ""
+export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
+if command -v mpicc >/dev/null; then
+    mpicc -O2 "$here/pingpong.c" -o pingpong_plain
+    wrapcc --wrap=mpi mpicc -O2 "$here/pingpong.c" -o pingpong_wrapped
+    read -r plain_blocking plain_waiting < <(best_of 5 mpirun -n 2 ./pingpong_plain)
+    read -r blocking waiting < <(best_of 5 mpirun -n 2 ./pingpong_wrapped)
+    row "  added to an MPI call, Send and Recv" "$(calculate %.1f "$blocking - $plain_blocking") ns" "" "60 ns"
+    row "    Irecv, Isend and Wait" "$(calculate %.1f "$waiting - $plain_waiting") ns" "" "60 ns"
+fi
+
+# 1,000 call paths: 250 functions, each called from 4 lines.
+seq 250 | sed 's/.*/void f&(void) {}/' >many.c
+{
+    seq 250 | sed 's/.*/void f&(void);/'
+    echo 'int main(void) {'
+    for _ in 1 2 3 4; do seq 250 | sed 's/.*/f&();/'; done
+    echo '}'
+} >sites.c
+cc -c many.c && ar rcs libmany.a many.o
+wrapcc --wrap=many -g sites.c libmany.a -o sites
+WRAP_OUT=one ./sites
+cc -O2 -I"$here/../.." "$here/clone_ranks.c" -o clone_ranks
+for ranks in 1000 10000; do
+    mkdir "ranks$ranks"
+    ./clone_ranks one/*.wrap "ranks$ranks" $ranks
+    for view in report tree; do
+        read -r milliseconds kib < <(./stopwatch 3 wrapprof $view "ranks$ranks")
+        row "  $view of $ranks ranks" "$(calculate %.2f "$milliseconds / 1000") s" "$((kib / 1024)) MiB" "3 s, 200 MiB"
+    done
 done

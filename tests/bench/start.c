@@ -1,0 +1,8 @@
+/* A program that loads PETSc and makes one call. */
+int PetscInitialized(int *answer);
+
+int main(void)
+{
+    int answer = 0;
+    return PetscInitialized(&answer);
+}
