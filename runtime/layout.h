@@ -52,6 +52,7 @@
 #define PULSE_ALIVE 0
 #define PULSE_SOURCE 1
 #define PULSE_TICK 8
+#define THREAD_HINTS 1024 /* pointers to Paths, just before the Thread */
 #define THREAD_PULSE 0
 #define THREAD_TOP 8
 #define THREAD_TABLE 16
@@ -76,7 +77,6 @@
 #define PATH_RESUME 40
 #define PATH_CONTEXT 48
 #define PATH_KIND 56
-#define PATH_DESCRIPTOR 64
 #define PATH_HASH_FACTOR 0x61c88647
 #define PATH_HASH_SHIFT 32
 #define PATH_PAUSED_CONTEXT 0xfffffffe00000000

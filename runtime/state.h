@@ -269,7 +269,6 @@ CHECK_OFFSET(Path, body, PATH_BODY);
 CHECK_OFFSET(Path, resume, PATH_RESUME);
 CHECK_OFFSET(Path, context, PATH_CONTEXT);
 CHECK_OFFSET(Path, kind, PATH_KIND);
-CHECK_OFFSET(Path, descriptor, PATH_DESCRIPTOR);
 _Static_assert(sizeof(Frame) == FRAME_SIZE, "FRAME_SIZE");
 
 static inline bool range_holds(Range range, uintptr_t address)

@@ -36,16 +36,21 @@ static void claim(const Hub *hub, Thread *thread)
     thread->record->threads++;
 }
 
-/* One mapping holds the Thread, its first paths and then its frames. Those go on past the limit,
- * since signal handlers can open calls between the trampoline's check and its own. */
+/* One mapping holds its hints, the Thread, its first paths and then its frames. Those go on past
+ * the limit, since signal handlers can open calls between the trampoline's check and its own. */
 static Thread *create(const Hub *hub)
 {
-    enum { SIZE = PAGE + (WRAP_MAX_DEPTH + 2048) * sizeof(Frame) };
+    enum {
+        HINTS = THREAD_HINTS * sizeof(Path *),
+        SIZE = HINTS + PAGE + (WRAP_MAX_DEPTH + 2048) * sizeof(Frame)
+    };
     Session *session = hub->session;
     char *memory = system_map(SIZE);
     if (!memory)
         return NULL;
     SYSTEM_CALL(SYS_madvise, memory, SIZE, MADV_NOHUGEPAGE);
+    SYSTEM_CALL(SYS_madvise, memory, HINTS, MADV_WIPEONFORK);
+    memory += HINTS;
     Arena arena = {memory, memory + PAGE};
     Thread *thread = arena_take(&arena, sizeof *thread);
     thread->arena = arena;

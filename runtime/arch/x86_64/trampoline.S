@@ -79,19 +79,33 @@
     je      \otherwise
 .endm
 
-/* The same, and for a thread that is new to this copy. Light mode, which is bound by its loads,
- * checks the pulse only when the tick moves: in a child that has dropped to 0. */
-.macro check_thread mode, thread, otherwise
-    test    \thread, \thread
-    jz      \otherwise
-    .ifnc \mode, light
-    check_pulse \thread, \otherwise
-    .endif
+/* Finds the Path for the key in %rax and the site in the slot. Leaves it in %rdx; changes %rcx.
+ * The thread's hints are tried first: their place does not wait for the key. A forked child has
+ * none, so it always comes to the check of the pulse. */
+.macro hint_place register
+    mov     (%rsp), \register
+    add     %r11, \register
+    and     $THREAD_HINTS - 1, \register
 .endm
 
-/* Finds the Path for the key in %rax and the site in the slot. Leaves it in %rdx; changes %rcx. */
-.macro find_path mode, thread
-    mov     THREAD_TABLE(\thread), %rcx
+.macro find_path mode
+    hint_place %rdx
+    mov     -8 * THREAD_HINTS(%rsi, %rdx, 8), %rdx
+    test    %rdx, %rdx
+    jz      .Lsearch_\mode
+    cmp     %rax, PATH_KEY(%rdx)
+    jne     .Lsearch_\mode
+    mov     (%rsp), %rcx
+    cmp     %rcx, PATH_SITE(%rdx)
+    jne     .Lsearch_\mode
+.endm
+
+.macro find_path_further mode
+.Lsearch_\mode:
+    mov     THREAD_PULSE(%rsi), %rdx
+    cmpb    $0, PULSE_ALIVE(%rdx)
+    je      .Lslow_\mode
+    mov     THREAD_TABLE(%rsi), %rcx
     mov     (%rsp), %rdx
     add     %rax, %rdx
     imul    $PATH_HASH_FACTOR, %rdx, %rdx
@@ -99,6 +113,9 @@
     and     TABLE_MASK(%rcx), %edx
     mov     TABLE_BUCKETS(%rcx, %rdx, 8), %rdx
     mov     (%rsp), %rcx
+    jmp     .Ltry_\mode
+.Lnext_\mode:
+    mov     PATH_NEXT(%rdx), %rdx
 .Ltry_\mode:
     test    %rdx, %rdx
     jz      .Lmissing_\mode
@@ -106,12 +123,9 @@
     jne     .Lnext_\mode
     cmp     %rcx, PATH_SITE(%rdx)
     jne     .Lnext_\mode
-.endm
-
-.macro find_path_further mode
-.Lnext_\mode:
-    mov     PATH_NEXT(%rdx), %rdx
-    jmp     .Ltry_\mode
+    hint_place %rcx
+    mov     %rdx, -8 * THREAD_HINTS(%rsi, %rcx, 8)
+    jmp     .Lfound_\mode
 .endm
 
 /* Asks the C code for the Path. It leaves %rax zero if there is no more to record. */
@@ -122,30 +136,28 @@
     call_keeping keep_shielded
 .endm
 
-.macro restore_registers shift=0, with_rsi=1
+.macro restore_registers shift=0
     mov     SAVED_RAX + \shift(%rsp), %rax
     mov     SAVED_RCX + \shift(%rsp), %rcx
     mov     SAVED_RDX + \shift(%rsp), %rdx
-    .if \with_rsi
     mov     SAVED_RSI + \shift(%rsp), %rsi
-    .endif
     mov     SAVED_R11 + \shift(%rsp), %r11
 .endm
 
 /* Goes on to the function of the Path in %r11, never to see it return. */
-.macro jump_to_body with_rsi=1
+.macro jump_to_body
     mov     PATH_BODY(%r11), %rax
     mov     %rax, BODY(%rsp)
-    restore_registers 0, \with_rsi
+    restore_registers
     jmp     *BODY(%rsp)
 .endm
 
 /* The same for the descriptor in %r11. */
-.macro jump_unrecorded with_rsi=1
+.macro jump_unrecorded
     movslq  DESCRIPTOR_BODY(%r11), %rax
     lea     DESCRIPTOR_BODY(%r11, %rax), %rax
     mov     %rax, BODY(%rsp)
-    restore_registers 0, \with_rsi
+    restore_registers
     jmp     *BODY(%rsp)
 .endm
 
@@ -224,7 +236,6 @@
 .macro open_frame_further mode, place
     .ifc \mode, light
 .Lticked_\place\()_\mode:
-    check_pulse %rsi, .Lforked_\mode
     charge
     jmp     .Ltimed_\place\()_\mode
     .else
@@ -254,7 +265,8 @@ function arch_enter_\mode, 64
     mov     %rdx, SAVED_RDX(%rsp)
     mov     %rsi, SAVED_RSI(%rsp)
     load_thread %rsi
-    check_thread \mode, %rsi, .Lslow_\mode
+    test    %rsi, %rsi
+    jz      .Lslow_\mode
     mov     THREAD_TOP(%rsi), %rcx
     mov     FRAME_PATH(%rcx), %rdx
     mov     PATH_CONTEXT(%rdx), %rax
@@ -264,7 +276,7 @@ function arch_enter_\mode, 64
     mov     DESCRIPTOR_ID(%r11), %edx
     or      %rdx, %rax
 .Lfind_\mode:
-    find_path \mode, %rsi
+    find_path \mode
 .Lfound_\mode:
     mov     %rdx, %r11
     cmpb    $PATH_TIMED, PATH_KIND(%r11)
@@ -320,8 +332,6 @@ function arch_enter_\mode, 64
     cmp     %rdx, %rax
     je      .Lslow_\mode
     jmp     .Lfind_\mode
-.Lforked_\mode:
-    mov     PATH_DESCRIPTOR(%r11), %r11
 .Lslow_\mode:
     make_path
     load_thread %rsi
@@ -338,7 +348,6 @@ function arch_enter_\mode, 64
 .Ljump_\mode:
     jump_to_body
 .Lcount_\mode:
-    check_pulse %rsi, .Lforked_\mode
     mov     PATH_NODE(%r11), %rax
     incq    NODE_CALLS(%rax)
     jmp     .Ljump_\mode
@@ -440,36 +449,67 @@ end leave_stub
 
 /* ---- Counting a call ---- */
 
-/* While paused, all paths are ignored ones, and serve only to reach observers. */
-.irp mode, count, paused
-function arch_enter_\mode, 64
+/* The way of a hint takes two registers. */
+function arch_enter_count, 64
     endbr64
     mov     %rax, SAVED_RAX(%rsp)
     mov     %rcx, SAVED_RCX(%rsp)
-    mov     %rdx, SAVED_RDX(%rsp)
     load_thread %rcx
-    check_thread \mode, %rcx, .Lmissing_\mode
-    mov     DESCRIPTOR_ID(%r11), %eax
-    .ifc \mode, paused
-    movabs  $PATH_PAUSED_CONTEXT, %rdx
+    test    %rcx, %rcx
+    jz      .Lunhinted
+    hint_place %rax
+    mov     -8 * THREAD_HINTS(%rcx, %rax, 8), %rax
+    test    %rax, %rax
+    jz      .Lunhinted
+    mov     DESCRIPTOR_ID(%r11), %ecx
+    cmp     %rcx, PATH_KEY(%rax)
+    jne     .Lunhinted
+    mov     (%rsp), %rcx
+    cmp     %rcx, PATH_SITE(%rax)
+    jne     .Lunhinted
+    mov     PATH_NODE(%rax), %rcx
+    incq    NODE_CALLS(%rcx)
+    mov     PATH_BODY(%rax), %rax
+    mov     %rax, BODY(%rsp)
+    mov     SAVED_RAX(%rsp), %rax
+    mov     SAVED_RCX(%rsp), %rcx
+    mov     SAVED_R11(%rsp), %r11
+    jmp     *BODY(%rsp)
+.Lunhinted:
+    xor     %eax, %eax
+    jmp     .Lcount_in_context
+end arch_enter_count
+
+/* While paused, all paths are ignored ones, and serve only to reach observers. */
+function arch_enter_paused
+    endbr64
+    mov     %rax, SAVED_RAX(%rsp)
+    mov     %rcx, SAVED_RCX(%rsp)
+    movabs  $PATH_PAUSED_CONTEXT, %rax
+.Lcount_in_context:
+    mov     %rdx, SAVED_RDX(%rsp)
+    mov     %rsi, SAVED_RSI(%rsp)
+    load_thread %rsi
+    test    %rsi, %rsi
+    jz      .Lslow_count
+    mov     DESCRIPTOR_ID(%r11), %edx
     or      %rdx, %rax
-    .endif
-    find_path \mode, %rcx
-.Lfound_\mode:
+    find_path count
+.Lfound_count:
     mov     %rdx, %r11
     mov     PATH_NODE(%r11), %rax
     incq    NODE_CALLS(%rax)
-    jump_to_body 0
+    jump_to_body
 
-    find_path_further \mode
-.Lmissing_\mode:
+    find_path_further count
+.Lmissing_count:
+.Lslow_count:
     make_path
     mov     %rax, %rdx
     test    %rax, %rax
-    jnz     .Lfound_\mode
-    jump_unrecorded 0
-end arch_enter_\mode
-.endr
+    jnz     .Lfound_count
+    jump_unrecorded
+end arch_enter_paused
 
 /* ---- The return stubs ---- */
 
