@@ -92,6 +92,8 @@ Calling alias_calling(const char *symbol)
         "dlsym dlvsym backtrace unw_backtrace unw_getcontext __unw_getcontext _Ux86_64_getcontext* "
         "_Unwind_* __cxa_throw __cxa_rethrow __gxx_personality_* __gcc_personality_* "
         "__cyg_profile_func_* ";
+    if (*symbol >= 'A' && *symbol <= 'Z')
+        return CALLING_ORDINARY;
     if (is_listed(special, symbol))
         return CALLING_SPECIAL;
     return is_listed(by_return_address, symbol) ? CALLING_BY_RETURN_ADDRESS : CALLING_ORDINARY;

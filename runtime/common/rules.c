@@ -154,9 +154,9 @@ static const char *next_string(const char *string)
 }
 
 /* A program may start with thousands of names to match, so the plain cases do without fnmatch. */
-static bool matches(const char *pattern, const char *name)
+bool rules_match(const char *pattern, const char *name)
 {
-    while (*pattern && *pattern != '*' && *pattern != '?' && *pattern != '[' && *pattern != '\\')
+    while (*pattern && !rules_is_wild(*pattern))
         if (*pattern++ != *name++)
             return false;
     if (!*pattern || (pattern[0] == '*' && !pattern[1]))
@@ -169,7 +169,7 @@ static bool matches_any(const char *rule, const char *names)
     const bool by_symbol = *rule == RULE_INCLUDE_SYMBOL || *rule == RULE_EXCLUDE_SYMBOL;
     while (*names) {
         const char *display = next_string(names);
-        if (matches(rule + 1, by_symbol ? names : display))
+        if (rules_match(rule + 1, by_symbol ? names : display))
             return true;
         names = next_string(display);
     }

@@ -29,5 +29,11 @@ bool rules_compile(Span file, Text *rules, RulesError *error);
 /* Says whether a function is measured: the last rule that matches any of its `names` (as in a
  * WrapDescriptor) decides, and `otherwise` if none does. Calls fnmatch. */
 bool rules_include(const char *rules, const char *names, bool otherwise);
+bool rules_match(const char *pattern, const char *name);
+
+static inline bool rules_is_wild(char letter)
+{
+    return letter == '*' || letter == '?' || letter == '[' || letter == '\\';
+}
 
 #endif

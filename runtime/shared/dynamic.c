@@ -83,7 +83,7 @@ static const uint32_t *buckets_of(const GnuHash *table)
     return (const void *)(table->bloom + table->bloom_count);
 }
 
-static uint32_t hash_of_symbol(const GnuHash *table, uint32_t index)
+static uint32_t hash_of_symbol(const GnuHash *table, size_t index)
 {
     return buckets_of(table)[table->bucket_count + index - table->first];
 }
@@ -130,13 +130,28 @@ static const Elf64_Sym *find_by_old_hash(const Dynamic *dynamic, const char *nam
     return index ? &dynamic->symbols[index] : NULL;
 }
 
+static bool passes_filter(const GnuHash *table, uint32_t hash)
+{
+    const uint64_t word =
+        table->bucket_count ? table->bloom[hash / 64 & (table->bloom_count - 1)] : 0;
+    return word >> hash % 64 & word >> (hash >> table->bloom_shift) % 64 & 1;
+}
+
+bool dynamic_may_share(const Dynamic *dynamic, size_t index, const Dynamic *other)
+{
+    const GnuHash *own = (const void *)dynamic->gnu_hash, *table = (const void *)other->gnu_hash;
+    if (!own || !table || index < own->first || dynamic->symbols[index].st_shndx == SHN_UNDEF)
+        return true;
+    const uint32_t hash = hash_of_symbol(own, index);
+    return passes_filter(table, hash | 1) || passes_filter(table, hash & ~1U);
+}
+
 const Elf64_Sym *dynamic_find(const Dynamic *dynamic, const char *name, uint32_t hash)
 {
     const GnuHash *table = (const void *)dynamic->gnu_hash;
     if (!table)
         return find_by_old_hash(dynamic, name);
-    if (!table->bucket_count ||
-        !(table->bloom[hash / 64 & (table->bloom_count - 1)] >> hash % 64 & 1))
+    if (!passes_filter(table, hash))
         return NULL;
     for (uint32_t index = buckets_of(table)[hash % table->bucket_count]; index; index++) {
         const uint32_t other = hash_of_symbol(table, index);

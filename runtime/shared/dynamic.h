@@ -29,6 +29,8 @@ size_t dynamic_symbol_count(const Dynamic *dynamic);
 uint32_t dynamic_hash(const char *name);
 /* The module's own definition of `name`, in any version, or NULL. */
 const Elf64_Sym *dynamic_find(const Dynamic *dynamic, const char *name, uint32_t hash);
+/* A quick test, which reads no name, of whether `other` may define one of the module's symbols. */
+bool dynamic_may_share(const Dynamic *dynamic, size_t index, const Dynamic *other);
 /* The PROT_… bits that the loader has left on a place in the module. */
 int dynamic_protection(const Dynamic *dynamic, uintptr_t address, Range *extent);
 

@@ -88,6 +88,30 @@ static bool index_functions(Library *library)
     return true;
 }
 
+/* A recipe names many functions outright, and looking those up beats trying each on all. */
+static bool mark_seen_inside(Library *library, Span settings)
+{
+    char *buffer = patch_data(settings.size + 2);
+    if (!buffer)
+        return false;
+    Text globs = text_in(buffer, settings.size + 2);
+    for (const char *rule; (rule = fields_next(&settings, "inner"));) {
+        const char *name = rule + 1, *end = name;
+        while (*end && !rules_is_wild(*end))
+            end++;
+        const Elf64_Sym *symbol =
+            *end ? NULL : dynamic_find(library->dynamic, name, dynamic_hash(name));
+        Function *function = symbol ? *place_of(library, symbol->st_value) : NULL;
+        if (function)
+            function->seen_inside = true;
+        if (*end)
+            text_add_whole(&globs, name);
+        library->sees_inside = true;
+    }
+    library->inner_globs = buffer;
+    return true;
+}
+
 Library *library_open(const Dynamic *dynamic, Span settings, Demangler *demangle, bool filtering)
 {
     Library *library = patch_data(sizeof *library);
@@ -95,13 +119,12 @@ Library *library_open(const Dynamic *dynamic, Span settings, Demangler *demangle
         return NULL;
     library->dynamic = dynamic;
     library->rules = gather_rules(settings, "rule", &filtering);
-    library->inner_rules = gather_rules(settings, "inner", &filtering);
     library->watch_rules = gather_rules(settings, "watch", &filtering);
     library->bindings = fields_get(settings, "bindings");
     library->demangle = filtering ? demangle : NULL;
     library->note = make_note(settings);
-    return library->rules && library->inner_rules && library->watch_rules && library->note &&
-                   index_functions(library)
+    return library->rules && library->watch_rules && library->note && index_functions(library) &&
+                   mark_seen_inside(library, settings)
                ? library
                : NULL;
 }
@@ -109,6 +132,21 @@ Library *library_open(const Dynamic *dynamic, Span settings, Demangler *demangle
 static const char *name_of(const Library *library, const Function *alias)
 {
     return library->dynamic->strings + alias->symbol->st_name;
+}
+
+static bool is_seen_inside(const Library *library, const Function *function)
+{
+    for (const char *glob = library->inner_globs; *glob; glob += span_of(glob).size + 1)
+        for (const Function *alias = function; alias; alias = alias->alias)
+            if (rules_match(glob, name_of(library, alias)))
+                return true;
+    return function->seen_inside;
+}
+
+bool library_ignores_own_calls(const Library *library, uintptr_t address)
+{
+    const Function *function = *place_of(library, address - library->dynamic->module.bias);
+    return function && !function->bypass && !is_seen_inside(library, function);
 }
 
 static void add_names(const Library *library, Text *names, const Function *alias)
@@ -155,7 +193,7 @@ static void judge(const Library *library, Function *function)
     function->flags = (calling == CALLING_BY_RETURN_ADDRESS ? WRAP_FUNCTION_COUNT_ONLY : 0) |
                       (counted ? 0 : WRAP_FUNCTION_UNCOUNTED) |
                       (is_binding ? WRAP_FUNCTION_BINDING : 0);
-    function->seen_inside = rules_include(library->inner_rules, buffer, false);
+    function->seen_inside = is_seen_inside(library, function);
 }
 
 Function *library_function_at(Library *library, uintptr_t address)

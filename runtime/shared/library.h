@@ -23,7 +23,9 @@ typedef char *Demangler(const char *, char *, size_t *, int *);
 
 typedef struct {
     const Dynamic *dynamic;
-    const char *rules, *inner_rules, *watch_rules;
+    const char *rules, *watch_rules;
+    const char *inner_globs; /* those that are no plain names, up to "" */
+    bool sees_inside;
     const char *bindings; /* the field in the settings, or NULL */
     Demangler *demangle;  /* NULL unless some rule needs display names */
     Function **by_address;
@@ -40,6 +42,8 @@ Library *library_open(const Dynamic *dynamic, Span settings, Demangler *demangle
 
 /* The function that starts at `address`, judged by the rules; NULL if none does. */
 Function *library_function_at(Library *library, uintptr_t address);
+/* Says whether its calls to that function need no look, without judging it. */
+bool library_ignores_own_calls(const Library *library, uintptr_t address);
 /* Notes for the report that calls through a pointer to the function are not seen. */
 void library_report_unseen(Library *library, Function *function);
 

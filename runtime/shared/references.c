@@ -40,8 +40,9 @@ static Function *function_named(const Loaded *owner, const char *name)
                : NULL;
 }
 
-/* `name` tells an IFUNC, whose address is not its symbol's. */
-static void take_address(const Pass *pass, const Loaded *module, uintptr_t place, const char *name)
+/* The relocation's name, if there is one, tells an IFUNC, whose address is not its symbol's. */
+static void take_address(const Pass *pass, const Loaded *module, uintptr_t place,
+                         const Elf64_Rela *relocation)
 {
     const uintptr_t address = *(const uintptr_t *)place;
     Loaded *owner = measured_at(pass, address);
@@ -49,7 +50,8 @@ static void take_address(const Pass *pass, const Loaded *module, uintptr_t place
         return;
     owner->library->referred_to |= owner != module;
     Function *function = library_function_at(owner->library, address);
-    if (!function && *name && (function = function_named(owner, name)) &&
+    const char *name = relocation && !function ? name_of(module, relocation) : "";
+    if (*name && (function = function_named(owner, name)) &&
         ELF64_ST_TYPE(function->symbol->st_info) != STT_GNU_IFUNC)
         return;
     if (function)
@@ -66,7 +68,7 @@ static void take_packed_addresses(const Pass *pass, const Loaded *module)
         uintptr_t place = first;
         for (uint64_t bits = word & 1 ? word >> 1 : 1; bits; bits >>= 1, place += sizeof place)
             if (bits & 1)
-                take_address(pass, module, place, "");
+                take_address(pass, module, place, NULL);
         next = first + (word & 1 ? 63 : 1) * sizeof place;
     }
 }
@@ -78,8 +80,7 @@ static void take_addresses(const Pass *pass, const Loaded *module)
     for (size_t i = module->library ? 0 : dynamic->relative_count; i < dynamic->data.count; i++) {
         const Elf64_Rela *relocation = &dynamic->data.first[i];
         if (code_relocation_is_address(ELF64_R_TYPE(relocation->r_info)))
-            take_address(pass, module, dynamic->module.bias + relocation->r_offset,
-                         name_of(module, relocation));
+            take_address(pass, module, dynamic->module.bias + relocation->r_offset, relocation);
     }
     if (module->library)
         take_packed_addresses(pass, module);
@@ -87,10 +88,16 @@ static void take_addresses(const Pass *pass, const Loaded *module)
 
 /* The measured library that the loader will find the name in, or NULL. A wrong guess, as under
  * RTLD_DEEPBIND, misplaces a count and cannot misdirect a call. */
-static Loaded *guess_owner(const Pass *pass, const char *name)
+static Loaded *guess_owner(const Pass *pass, const Loaded *module, const Elf64_Rela *relocation)
 {
-    const uint32_t hash = dynamic_hash(name);
     size_t i = 0;
+    while (i < pass->count && !dynamic_may_share(&module->dynamic, ELF64_R_SYM(relocation->r_info),
+                                                 &pass->measured[i]->dynamic))
+        i++;
+    if (i == pass->count)
+        return NULL;
+    const char *name = name_of(module, relocation);
+    const uint32_t hash = dynamic_hash(name);
     while (i < pass->count && !dynamic_find(&pass->measured[i]->dynamic, name, hash))
         i++;
     if (i == pass->count)
@@ -105,11 +112,9 @@ static Loaded *guess_owner(const Pass *pass, const char *name)
 static bool is_inner_call(const Loaded *module, const Elf64_Rela *relocation)
 {
     const Elf64_Sym *symbol = &module->dynamic.symbols[ELF64_R_SYM(relocation->r_info)];
-    const Function *function =
-        symbol->st_shndx == SHN_UNDEF
-            ? NULL
-            : library_function_at(module->library, module->dynamic.module.bias + symbol->st_value);
-    return function && !function->seen_inside && !function->bypass;
+    return symbol->st_shndx != SHN_UNDEF &&
+           library_ignores_own_calls(module->library,
+                                     module->dynamic.module.bias + symbol->st_value);
 }
 
 static void take_slot(const Pass *pass, const Loaded *module, const Elf64_Rela *relocation)
@@ -117,19 +122,18 @@ static void take_slot(const Pass *pass, const Loaded *module, const Elf64_Rela *
     const Dynamic *dynamic = &module->dynamic;
     const uintptr_t slot = dynamic->module.bias + relocation->r_offset;
     const uintptr_t target = *(const uintptr_t *)slot;
-    const char *name = name_of(module, relocation);
     if (!range_holds(dynamic->range, slot)) /* another copy of the runtime has been here */
         return;
     if (module->library && is_inner_call(module, relocation))
         return;
     const bool bound = dynamic->binds_now || !range_holds(dynamic->range, target);
-    Loaded *owner = bound ? measured_at(pass, target) : guess_owner(pass, name);
+    Loaded *owner = bound ? measured_at(pass, target) : guess_owner(pass, module, relocation);
     if (!owner || !owner->library)
         return;
     owner->library->referred_to |= owner != module;
     Function *function = bound ? library_function_at(owner->library, target) : NULL;
     if (!function)
-        function = function_named(owner, name);
+        function = function_named(owner, name_of(module, relocation));
     if (!function || !function->included)
         return;
     const bool measured = owner != module || function->seen_inside;
@@ -173,9 +177,8 @@ static void take_entries(const Loaded *module, bool only_if_seen_inside)
         if (!listed || ELF64_ST_TYPE(listed->symbol->st_info) != STT_FUNC)
             continue;
         const uintptr_t entry = module->dynamic.module.bias + listed->symbol->st_value;
-        Function *function = library_function_at(library, entry);
-        if (function->seen_inside || !only_if_seen_inside)
-            divert_entry(library, function, entry, true);
+        if (!only_if_seen_inside || !library_ignores_own_calls(library, entry))
+            divert_entry(library, library_function_at(library, entry), entry, true);
     }
 }
 
@@ -208,7 +211,7 @@ void references_divert(Loaded *modules, bool at_start)
     for (const Loaded *module = modules; module; module = module->next) {
         if (is_new(module))
             take_addresses(&pass, module);
-        if (is_new(module) && module->library && *module->library->inner_rules &&
+        if (is_new(module) && module->library && module->library->sees_inside &&
             !has_own_slots(&module->dynamic))
             take_entries(module, true);
     }

@@ -117,10 +117,13 @@ OWN static Amount message_to(MPI_Count count, MPI_Datatype type, int rank, MPI_C
 /* A status holds bytes, in every MPI, so the type of the receive is not needed: it may be freed. */
 OWN static Amount message_of(const MPI_Status *status)
 {
-    MPI_Count size = 0;
     if (status->MPI_SOURCE == MPI_PROC_NULL)
         return (Amount){.peer = NOBODY};
-    PMPI_Get_elements_x(status, MPI_BYTE, &size);
+    int small = MPI_UNDEFINED;
+    PMPI_Get_count(status, MPI_BYTE, &small); /* much the quicker */
+    MPI_Count size = small;
+    if (small == MPI_UNDEFINED)
+        PMPI_Get_elements_x(status, MPI_BYTE, &size);
     return (Amount){.receives = true, .peer = NOBODY, .received = size > 0 ? (uint64_t)size : 0};
 }
 
