@@ -90,3 +90,15 @@ load helper
     refuses 0 "wrapgen: libdemo.so: a link with -l picks this over the wrapped archive; link with -l:libdemo.a or -static" \
         wrapgen rewrite --in-place libdemo.a
 }
+
+@test "an archive from a release with another hand-over brings its own runtime, and both work" {
+    demo_program
+    LIBRARY=extra member three.c <<<'int two(void); __attribute__((constructor)) void three(void) { two(); }'
+    gcc main.c -u three libextra.a libdemo.a -o plain
+    wrapgen rewrite --in-place libdemo.a libextra.a
+    nm libextra.a | awk '$NF ~ /^wrapcc1_/ && !seen[$NF]++ { name = $NF; sub(1, 2, name); print $NF, name }' >renames
+    objcopy --redefine-syms=renames libextra.a
+    gcc main.c -u three libextra.a libdemo.a -o wrapped
+    contains "$(nm wrapped)" wrapcc2_entry
+    in_every_mode one=1 two=3 three=1
+}
