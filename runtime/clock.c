@@ -41,7 +41,7 @@ static bool kernel_trusts_counter(void)
 void clock_choose(Hub *hub, bool may_use_counter)
 {
     hub->read_clock = find_vdso_clock();
-    hub->clock = hub->mode == WRAP_MODE_PROFILE && may_use_counter && kernel_trusts_counter()
+    hub->clock = hub->mode >= WRAP_MODE_PROFILE && may_use_counter && kernel_trusts_counter()
                      ? WRAP_CLOCK_COUNTER
                      : WRAP_CLOCK_MONOTONIC;
 }
@@ -95,8 +95,10 @@ static void read_pair(const Hub *hub, uint64_t *ticks, uint64_t *nanoseconds)
 
 void clock_start(const Hub *hub, Session *session)
 {
-    session->start_unix_ns = read_clock(hub, CLOCK_REALTIME);
     read_pair(hub, &session->start, &session->start_monotonic);
+    const uint64_t unix_ns = read_clock(hub, CLOCK_REALTIME);
+    session->start_unix_ns =
+        unix_ns - (read_clock(hub, CLOCK_MONOTONIC) - session->start_monotonic);
 }
 
 /* In integers, since the floating-point environment is the program's. */

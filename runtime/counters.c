@@ -225,9 +225,11 @@ void counters_charge(const Hub *hub, Thread *thread, WrapNode *node)
         Counter *counter = &thread->counters[i];
         uint64_t value = 0;
         if (read_counter(counter, &value)) {
-            sums[i] += value - counter->last;
+            counter->growth = value - counter->last;
+            sums[i] += counter->growth;
             counter->last = value;
         } else {
+            counter->growth = 0;
             hub->session->store.header->flags |= WRAP_FILE_COUNTERS_LOST;
         }
     }

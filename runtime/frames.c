@@ -61,9 +61,9 @@ void frames_abandon_above(Thread *thread, Frame *frame)
         thread->top->node->opened = 0;
         thread->top->node->record.flags |= WRAP_NODE_ABANDONED;
     }
+    probe_follow(thread);
     if (thread->borrowed > frame)
         thread->borrowed = NULL;
-    probe_follow(thread);
 }
 
 void frames_charge(Thread *thread, uint64_t now)
@@ -103,9 +103,14 @@ void frames_remove(const Hub *hub, Thread *thread, Frame *frame)
         node->shortest = length < node->shortest ? length : node->shortest;
         node->longest = length > node->longest ? length : node->longest;
     }
-    for (; frame < thread->top; frame++)
+    Frame *top = thread->top;
+    thread->top = frame - 1;
+    probe_follow(thread);
+    if (frame == top)
+        return;
+    for (; frame < top; frame++)
         frame[0] = frame[1];
-    thread->top--;
+    thread->top = top - 1;
     probe_follow(thread);
 }
 

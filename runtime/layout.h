@@ -140,8 +140,14 @@ typedef struct {
 #define WRAP_FILE_VERSION 1
 #define WRAP_MAX_FILE_SIZE 0xc0000000U
 
-typedef enum { WRAP_MODE_OFF, WRAP_MODE_COUNT, WRAP_MODE_LIGHT, WRAP_MODE_PROFILE } WrapMode;
-#define WRAP_MODE_NAMES "off", "count", "light", "profile"
+typedef enum {
+    WRAP_MODE_OFF,
+    WRAP_MODE_COUNT,
+    WRAP_MODE_LIGHT,
+    WRAP_MODE_PROFILE,
+    WRAP_MODE_TRACE
+} WrapMode;
+#define WRAP_MODE_NAMES "off", "count", "light", "profile", "trace"
 
 typedef enum { WRAP_CLOCK_MONOTONIC, WRAP_CLOCK_COUNTER } WrapClock;
 
@@ -169,6 +175,7 @@ typedef enum {
     WRAP_RECORD_TRAFFIC,
     WRAP_RECORD_PEER,
     WRAP_RECORD_NOTE, /* a sentence for the report */
+    WRAP_RECORD_EVENTS,
 } WrapRecordType;
 
 /* A record's offset in the file, or 0 for none. It always leads backwards. */
@@ -195,7 +202,8 @@ typedef uint32_t WrapReference;
     FIELD(32, ranks)          /* in the launch, or 0 if that is not known */     \
     FIELD(64, copied_unix_ns) /* when a checkpoint took this copy, or 0 */       \
     FIELD(64, paused)         /* ticks */                                        \
-    FIELD(64, counter_cost)   /* ticks that one read of all counters took */
+    FIELD(64, counter_cost)   /* ticks that one read of all counters took */     \
+    FIELD(64, trace_size)     /* of the chunks that follow a packed profile */
 
 #define WRAP_RECORD_FIELDS(FIELD) FIELD(32, size) FIELD(16, type) FIELD(16, flags)
 #define WRAP_FUNCTION_FIELDS(FIELD) FIELD(32, library) FIELD(32, reserved)
@@ -230,6 +238,13 @@ typedef uint32_t WrapReference;
 
 #define WRAP_PEER_FIELDS(FIELD) \
     FIELD(32, rank) FIELD(32, reserved) FIELD(64, messages) FIELD(64, bytes)
+
+/* `used` and `sequence` are always written together. */
+#define WRAP_EVENTS_FIELDS(FIELD) \
+    FIELD(32, thread)             \
+    FIELD(32, reserved)           \
+    FIELD(32, used)               \
+    FIELD(32, sequence) /* how many of the thread's chunks come before */
 
 #define WRAP_MEMBER(bits, name) uint##bits##_t name;
 
@@ -273,6 +288,36 @@ typedef struct {
     WrapRecord record;
     WRAP_PEER_FIELDS(WRAP_MEMBER)
 } WrapPeer;
+
+/* ---- Traces ---- */
+
+#define WRAP_TRACE_SUFFIX ".trace"
+enum {
+    WRAP_CHUNK_SIZE = 64 << 10,
+    WRAP_EVENTS_CUT = 1, /* a flag of the record: the thread went on, and its trace did not */
+};
+
+/* A chunk of a thread's events. The last is in the profile, and the others in the trace file. */
+typedef struct {
+    WrapRecord record;
+    WRAP_EVENTS_FIELDS(WRAP_MEMBER)
+    uint8_t bytes[WRAP_CHUNK_SIZE - 24];
+} WrapEvents;
+
+/* An event is a row of numbers in LEB128. The first has the kind in its lowest bit or bits:
+ *
+ *     ticks << 1 | 0           a return
+ *     node / 64 << 2 | 1       an entry, followed by ticks
+ *     kind << 2 | 3            one of these, followed by the numbers given
+ *
+ * Ticks count from the thread's last event that has them, or from the process's start. */
+enum { WRAP_NODE_ALIGNMENT = 64 };
+typedef enum {
+    WRAP_EVENT_SEND,       /* rank, tag, bytes */
+    WRAP_EVENT_RECEIVE,    /* rank, tag, bytes, ticks */
+    WRAP_EVENT_COLLECTIVE, /* bytes sent, bytes received, 1 if no rank can leave before all enter */
+    WRAP_EVENT_COUNTERS,   /* for each counter, its growth up to the last entry or return */
+} WrapEventKind;
 
 #endif
 #endif

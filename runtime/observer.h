@@ -52,6 +52,9 @@ typedef struct {
     WrapTraffic *(*traffic)(void);
     /* A new record, or NULL. */
     WrapPeer *(*peer)(uint32_t rank);
+    bool (*is_tracing)(void);
+    /* Adds an event (layout.h) to the thread's trace, counted or not: they must pair up. */
+    void (*trace)(WrapEventKind kind, uint64_t first, uint64_t second, uint64_t third);
     void (*set_rank)(uint32_t rank, uint32_t ranks);
     void (*pause)(bool paused);
 } WrapServices;

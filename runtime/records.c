@@ -23,6 +23,7 @@ static const char layout[] =
     "layout=8 traffic" WRAP_TRAFFIC_FIELDS(DESCRIBE) "\0"
     "layout=9 peer" WRAP_PEER_FIELDS(DESCRIBE) "\0"
     "layout=10 note text:string\0"
+    "layout=11 events" WRAP_EVENTS_FIELDS(DESCRIBE) " bytes\0"
     "release=" WRAP_VERSION;
 // clang-format on
 

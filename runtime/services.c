@@ -1,5 +1,6 @@
 #include "runtime/services.h"
 
+#include "runtime/probe.h"
 #include "runtime/regions.h"
 #include "runtime/session.h"
 #include "runtime/store.h"
@@ -92,6 +93,11 @@ static void set_paused(bool paused)
     run(change_pause, paused);
 }
 
+static bool is_tracing(void)
+{
+    return this_copy.hub->trace_limit;
+}
+
 const WrapServices services = {
     .label = regions_label,
     .open = regions_open,
@@ -101,6 +107,8 @@ const WrapServices services = {
     .end_team = teams_end,
     .traffic = traffic_of_call,
     .peer = new_peer,
+    .is_tracing = is_tracing,
+    .trace = probe_message,
     .set_rank = set_rank,
     .pause = set_paused,
 };

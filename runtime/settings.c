@@ -5,6 +5,7 @@
 #include "runtime/launcher.h"
 #include "runtime/message.h"
 #include "runtime/system.h"
+#include "runtime/trace.h"
 
 #include <errno.h>
 #include <sys/utsname.h>
@@ -17,6 +18,18 @@ const char *settings_variable(const Invocation *invocation, const char *name)
             return rest[1] ? rest + 1 : NULL;
     }
     return NULL;
+}
+
+uint64_t settings_number(const Hub *hub, const Invocation *invocation, const char *name,
+                         uint64_t usual, uint64_t most)
+{
+    const char *value = settings_variable(invocation, name);
+    uint64_t number = usual;
+    if (!value || (string_to_number(value, 10, &number) && number))
+        return number < most ? number : most;
+    if (launcher_speaks(&hub->launcher))
+        MESSAGE(hub, name, "=", value, ": not a whole number above 0; it is not used");
+    return usual;
 }
 
 bool settings_parse_mode(const char *word, WrapMode *mode)
@@ -133,14 +146,8 @@ static bool may_use_counter(const Hub *hub, const Invocation *invocation)
 static void read_checkpoint_settings(Hub *hub, const Invocation *invocation, const char *start)
 {
     enum { DEFAULT_SECONDS = 30, MOST_SECONDS = 1000000 };
-    const char *seconds = settings_variable(invocation, "WRAP_FLUSH_SECONDS");
-    uint64_t number = DEFAULT_SECONDS;
-    if (seconds && !(string_to_number(seconds, 10, &number) && number && number <= MOST_SECONDS)) {
-        MESSAGE(hub, "WRAP_FLUSH_SECONDS=", seconds, ": not a whole number of seconds; using 30");
-        number = DEFAULT_SECONDS;
-    }
-    hub->flush_seconds = (uint32_t)number;
-
+    hub->flush_seconds = (uint32_t)settings_number(hub, invocation, "WRAP_FLUSH_SECONDS",
+                                                   DEFAULT_SECONDS, MOST_SECONDS);
     const char *chosen = settings_variable(invocation, "WRAP_TMPDIR");
     const char *place = chosen ? chosen : settings_variable(invocation, "TMPDIR");
     Text local = text_in(hub->local, sizeof hub->local);
@@ -174,6 +181,7 @@ void settings_read(Hub *hub, const Invocation *invocation)
     const char *first_folder = settings_variable(invocation, WRAP_FOLDER_VARIABLE);
     name_folder(hub, invocation, first_folder ? first_folder : start);
     read_checkpoint_settings(hub, invocation, first_folder ? first_folder : start);
+    trace_read_settings(hub, invocation);
     hub->counter_names = keep(settings_variable(invocation, "WRAP_COUNTERS"));
 
     Text fields = text_in(hub->fields_room, MAX_COMMAND + 3 * PATH_MAX);

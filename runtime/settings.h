@@ -13,6 +13,9 @@ typedef struct {
 
 /* The variable's value, or NULL if it is unset or empty. */
 const char *settings_variable(const Invocation *invocation, const char *name);
+/* A number from 1 to `most`. Says so if the variable is none. */
+uint64_t settings_number(const Hub *hub, const Invocation *invocation, const char *name,
+                         uint64_t usual, uint64_t most);
 /* The id of the batch job, or NULL. */
 const char *settings_job(const Invocation *invocation);
 /* Returns false, leaving `mode` alone, for a word that is no mode. */

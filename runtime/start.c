@@ -140,7 +140,8 @@ static WrapMode choose_mode(const Survey *survey, const Invocation *invocation)
          settings_variable(invocation, WRAP_SETTINGS_VARIABLE)))
         mode = WRAP_MODE_PROFILE;
     if (asked && !survey->started)
-        MESSAGE(NULL, "WRAP_MODE=", asked, ": no such mode; use profile, light, count or off");
+        MESSAGE(NULL, "WRAP_MODE=", asked,
+                ": no such mode; use profile, light, count, trace or off");
     return mode;
 }
 

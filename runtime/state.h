@@ -95,7 +95,8 @@ typedef struct {
 typedef struct {
     const volatile struct perf_event_mmap_page *page; /* NULL unless rdpmc may be used */
     uint64_t id, last;
-    int file; /* -1 if it is not counting */
+    uint64_t growth; /* at the last event */
+    int file;        /* -1 if it is not counting */
 } Counter;
 
 struct Thread {
@@ -106,7 +107,7 @@ struct Thread {
     const Frame *limit;
     Range stack;     /* the part of its own stack that is known to be readable */
     uint64_t folded; /* the context of all further paths, once there are too many; else 0 */
-    bool probed;     /* probe_event must follow each event */
+    bool probed;     /* each event goes to the probe */
 
     Thread *next;
     WrapThread *record;
@@ -124,8 +125,11 @@ struct Thread {
     Path *mirror;       /* and its like in this thread */
     Thread *next_in_team;
 
-    uintptr_t probing;     /* where on the stack probe_event is running, or 0 */
+    uintptr_t probing;     /* where on the stack the probe is running, or 0 */
     WrapNode *probed_node; /* the innermost at the last event */
+    WrapEvents *events;    /* NULL unless it is traced */
+    const Frame *traced;   /* the innermost frame, as far as the trace has told */
+    uint64_t traced_time;
     bool counting;
     Counter counters[WRAP_MAX_COUNTERS];
 
@@ -172,6 +176,9 @@ struct Session {
     WrapReference program;
     Helper ticker, flusher;
     uint64_t paused_at;
+    _Atomic uint64_t trace_size;
+    const char *trace_trouble;
+    char trace_path[PATH_MAX];
 };
 
 typedef int ClockFunction(clockid_t, struct timespec *);
@@ -211,6 +218,7 @@ struct Hub {
     Event events[WRAP_MAX_COUNTERS];
     uint32_t event_count;
     uint32_t flush_seconds;
+    uint64_t trace_limit; /* in bytes; 0 if this process is not traced */
     bool must_be_local;
     const char *rules;
     size_t folder_name; /* where in `folder` the part to show to the user starts */

@@ -29,10 +29,9 @@ void teams_settle(const Hub *hub, Thread *thread)
     if (!thread->borrowed)
         return;
     frames_charge(thread, __atomic_exchange_n(&thread->record->end, 0, __ATOMIC_RELAXED));
-    const Frame *lowest = thread->borrowed;
-    thread->borrowed = NULL;
-    while (thread->top >= lowest)
+    while (thread->top >= thread->borrowed)
         frames_remove(hub, thread, thread->top);
+    thread->borrowed = NULL;
     const uint64_t now = clock_now(hub);
     frames_skip(thread, now > thread->last ? now - thread->last : 0);
 }
@@ -64,8 +63,8 @@ WrapRole teams_join(WrapTeam *team)
     if (hub->paused || thread->top != thread->root)
         return WRAP_STRANGER;
     frames_charge(thread, clock_now(hub));
+    thread->borrowed = thread->top + 1;
     frames_push(thread, thread->lender == team->place ? thread->mirror : thread->root->path, 0);
-    thread->borrowed = thread->top;
     if (thread->lender != team->place)
         descend(thread, team->place);
     thread->lender = team->place;

@@ -9,6 +9,7 @@
 #include "runtime/store.h"
 #include "runtime/system.h"
 #include "runtime/teams.h"
+#include "runtime/trace.h"
 
 #include <sys/mman.h>
 
@@ -71,6 +72,7 @@ static Thread *create(const Hub *hub)
         return NULL;
     *thread->root = (Frame){.stack = NO_SLOT, .path = root, .node = root->node};
     counters_start(hub, thread);
+    trace_start(hub, thread, reference);
     thread->next = session->threads;
     session->threads = thread;
     session->thread_count++;
@@ -78,7 +80,7 @@ static Thread *create(const Hub *hub)
 }
 
 /* Carries on in the tree of a thread that has ended, if one is found soon. */
-static Thread *recycle(const Hub *hub)
+static Thread *recycle(const Hub *hub, bool *recycled)
 {
     Session *session = hub->session;
     for (int tries = 0; tries < 32; tries++) {
@@ -86,11 +88,9 @@ static Thread *recycle(const Hub *hub)
         session->recycling = thread->next;
         if (!thread->tid || system_thread_exists(session->pid, thread->tid))
             continue;
-        teams_settle(hub, thread);
-        frames_abandon_above(thread, thread->root);
-        frames_skip(thread, clock_now(hub) - thread->last);
         counters_start(hub, thread);
         claim(hub, thread);
+        *recycled = true;
         return thread;
     }
     return NULL;
@@ -102,10 +102,11 @@ Thread *threads_current(Hub *hub)
         return this_thread;
     hub_lock(hub);
     Thread *thread = NULL;
+    bool recycled = false;
     if (session_open(hub)) {
         thread = threads_find(hub->session);
         if (!thread && hub->session->thread_count >= WRAP_MAX_THREADS)
-            thread = recycle(hub);
+            thread = recycle(hub, &recycled);
         if (!thread)
             thread = create(hub);
     }
@@ -113,5 +114,10 @@ Thread *threads_current(Hub *hub)
         message_out_of_memory(hub);
     hub_unlock(hub);
     this_thread = thread;
+    if (recycled) {
+        teams_settle(hub, thread);
+        frames_abandon_above(thread, thread->root);
+        frames_skip(thread, clock_now(hub) - thread->last);
+    }
     return thread;
 }

@@ -103,8 +103,10 @@ void *facts_read_record(Run *run, const WrapRecord *record, uint32_t rank)
  * monotonic clock, which costs about two reads of the counter. */
 static double ticks_of_call(const WrapHeader *header)
 {
-    static const double reads[] = {
-        [WRAP_MODE_COUNT] = 0.08, [WRAP_MODE_LIGHT] = 0.2, [WRAP_MODE_PROFILE] = 2.2};
+    static const double reads[] = {[WRAP_MODE_COUNT] = 0.08,
+                                   [WRAP_MODE_LIGHT] = 0.2,
+                                   [WRAP_MODE_PROFILE] = 2.1,
+                                   [WRAP_MODE_TRACE] = 2.8};
     return reads[header->mode] * (double)header->clock_cost / WRAP_CLOCK_COST_READS +
            2 * (double)header->counter_cost;
 }

@@ -27,7 +27,7 @@ static void reject(Folder *folder, const char *path, const char *why)
 /* A process may still be writing. Its file grows before its header's `used` does. */
 static void list_parts(Folder *folder, int file, Part part)
 {
-    for (bool more = true; more; part.offset += part.header.used) {
+    for (bool more = true; more; part.offset += part.header.used + part.header.trace_size) {
         struct stat status = {0};
         const ssize_t got = pread(file, &part.header, sizeof part.header, (off_t)part.offset);
         fstat(file, &status);
@@ -41,7 +41,8 @@ static void list_parts(Folder *folder, int file, Part part)
             return;
         }
         g_array_append_val(folder->parts, part);
-        more = part.header.flags & WRAP_FILE_PACKED && rest > part.header.used;
+        more = part.header.flags & WRAP_FILE_PACKED &&
+               rest > part.header.used + part.header.trace_size;
     }
 }
 
@@ -146,8 +147,12 @@ static void keep_freshest(GArray *parts)
 Folder *folder_open(const char *path)
 {
     Folder *folder = g_new(Folder, 1);
-    *folder = (Folder){find_run(path), g_array_new(FALSE, FALSE, sizeof(Part)), 0, words_new(),
-                       g_byte_array_new()};
+    *folder = (Folder){find_run(path),
+                       g_array_new(FALSE, FALSE, sizeof(Part)),
+                       0,
+                       words_new(),
+                       g_byte_array_new(),
+                       NULL};
     list_folder(folder, folder->path);
     list_other_programs(folder);
     keep_freshest(folder->parts);
@@ -184,9 +189,37 @@ static char *read_part(const Part *part, guint8 *bytes)
 
 Span folder_read(Folder *folder, const Part *part)
 {
+    folder->last_read = part;
     g_byte_array_set_size(folder->buffer, part->header.used);
     g_autofree char *why = read_part(part, folder->buffer->data);
     if (why)
         reject(folder, part->path, why);
     return (Span){(const char *)folder->buffer->data, why ? 0 : part->header.used};
+}
+
+Chunks part_chunks(const Part *part)
+{
+    if (part->header.trace_size)
+        return (Chunks){g_strdup(part->path), part->offset + part->header.used,
+                        part->header.trace_size};
+    char buffer[64];
+    Text name = text_in(buffer, sizeof buffer);
+    trace_add_file_name(&name, part->header.pid, part->header.start_unix_ns);
+    g_autofree char *parent = g_path_get_dirname(part->checkpoint ? part->checkpoint : part->path);
+    Chunks chunks = {g_build_filename(parent, buffer, NULL), 0, 0};
+    struct stat status;
+    if (part->header.mode == WRAP_MODE_TRACE && stat(chunks.path, &status) == 0)
+        chunks.size = (uint64_t)status.st_size / WRAP_CHUNK_SIZE * WRAP_CHUNK_SIZE;
+    return chunks;
+}
+
+bool chunks_read(const Chunks *chunks, uint64_t index, void *bytes, size_t size)
+{
+    const int file = open(chunks->path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    const bool whole =
+        file >= 0 && pread(file, bytes, size, (off_t)(chunks->offset + index * WRAP_CHUNK_SIZE)) ==
+                         (ssize_t)size;
+    if (file >= 0)
+        close(file);
+    return whole;
 }

@@ -21,6 +21,7 @@ typedef struct {
     unsigned unreadable;
     GPtrArray *strings;
     GByteArray *buffer;
+    const Part *last_read;
 } Folder;
 
 /* Lists a run's folder, or one file; for NULL, the newest run here. It includes the local folders
@@ -32,5 +33,16 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Folder, folder_free)
 /* The checked bytes of a part, which last until the next call. If they are bad, says why on
  * standard error, counts that, and returns none. */
 Span folder_read(Folder *folder, const Part *part);
+
+/* Where a part's full chunks of events are. There may be none, and no such file. */
+typedef struct {
+    char *path;
+    uint64_t offset, size;
+} Chunks;
+
+/* The caller frees the path. */
+Chunks part_chunks(const Part *part);
+/* Reads the first `size` bytes of a chunk. */
+bool chunks_read(const Chunks *chunks, uint64_t index, void *bytes, size_t size);
 
 #endif

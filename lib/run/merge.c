@@ -25,8 +25,17 @@ static guint write_parts(Folder *folder, const char *output, const char *checkpo
         header.flags |= WRAP_FILE_PACKED;
         if (part->checkpoint)
             header.copied_unix_ns = (uint64_t)g_get_real_time() * 1000;
+        const Chunks chunks = part_chunks(part);
+        header.trace_size = checkpoint ? 0 : chunks.size;
         fwrite(&header, sizeof header, 1, draft_stream(draft));
         fwrite(profile.data + sizeof header, 1, profile.size - sizeof header, draft_stream(draft));
+        for (uint64_t j = 0; j < header.trace_size / WRAP_CHUNK_SIZE; j++) {
+            static WrapEvents chunk;
+            if (!chunks_read(&chunks, j, &chunk, sizeof chunk))
+                draft_abandon(draft, "a part of the trace cannot be read");
+            fwrite(&chunk, sizeof chunk, 1, draft_stream(draft));
+        }
+        g_free(chunks.path);
         count++;
     }
     draft_commit(draft, NULL);

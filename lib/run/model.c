@@ -69,7 +69,7 @@ Run *run_new(const char *path)
     run->filters = words_new();
     run->notes = words_new();
     run->counters = words_new();
-    run->mode = WRAP_MODE_PROFILE;
+    run->mode = WRAP_MODE_TRACE;
     run->launches = g_hash_table_new(NULL, NULL);
     run->members = g_array_new(FALSE, FALSE, sizeof(Member));
     run->program = library_new("program", "");

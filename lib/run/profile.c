@@ -183,6 +183,8 @@ static void read_records(Reader *reader, uint32_t rank)
                                  (const char *)(function + 1), record->flags);
         else if (record->type == WRAP_RECORD_THREAD)
             *made = read_thread(reader, whole, rank, main_place);
+        else if (record->type == WRAP_RECORD_EVENTS)
+            ((ThreadView *)made_of(reader, ((const WrapEvents *)whole)->thread))->events = whole;
         else if (record->type == WRAP_RECORD_TRAFFIC)
             ((ThreadNode *)made_of(reader, traffic->node))->traffic = traffic;
         else
@@ -255,7 +257,7 @@ static uint64_t add_thread(const Reader *reader, const ThreadView *thread)
     }
     spreads_commit(reader->touched_by_thread, thread->member);
     if (reader->options.visit)
-        reader->options.visit(reader, thread, reader->options.context);
+        reader->options.visit(reader->run, thread, reader->options.context);
     return calls;
 }
 

@@ -23,8 +23,9 @@ typedef struct ThreadView {
     Member member;
     const WrapHeader *header;
     const WrapThread *record;
-    const char *host;    /* not made printable */
-    const int *counters; /* for each of the run's, its place after a WrapNode, or -1 */
+    const WrapEvents *events; /* the end of its trace, or NULL */
+    const char *host;         /* not made printable */
+    const int *counters;      /* for each of the run's, its place after a WrapNode, or -1 */
     ThreadNode *first, *last;
     ThreadNode *innermost;
     uint64_t ticks; /* in all its nodes */
@@ -33,7 +34,7 @@ typedef struct ThreadView {
 uint64_t thread_node_count(const ThreadNode *node, unsigned counter);
 
 typedef struct Reader Reader;
-typedef void ThreadVisitor(const Reader *reader, const ThreadView *thread, void *context);
+typedef void ThreadVisitor(const Run *run, const ThreadView *thread, void *context);
 
 typedef struct {
     int rank, thread; /* the only one to read, or ANY */

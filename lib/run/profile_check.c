@@ -50,6 +50,10 @@ static bool record_is_sound(const Seen *seen, const WrapRecord *record)
                leads_to(seen, ((const WrapTraffic *)whole)->node, WRAP_RECORD_NODE);
     case WRAP_RECORD_PEER:
         return record->size >= sizeof(WrapPeer) && ((const WrapPeer *)whole)->rank < WRAP_MAX_RANKS;
+    case WRAP_RECORD_EVENTS:
+        return record->size == sizeof(WrapEvents) &&
+               ((const WrapEvents *)whole)->used <= sizeof((const WrapEvents *)whole)->bytes &&
+               leads_to(seen, ((const WrapEvents *)whole)->thread, WRAP_RECORD_THREAD);
     case WRAP_RECORD_NOTE:
         return has_strings(record, sizeof *record, 1);
     default: /* a later release's record is skipped */
@@ -67,11 +71,11 @@ char *profile_check_header(const WrapHeader *header, uint64_t size)
         return g_strdup_printf("its format is version %u, and this wrapprof reads version %d; use "
                                "a newer wrapprof",
                                header->version, WRAP_FILE_VERSION);
-    if (size < sizeof *header || header->used > size)
+    if (size < sizeof *header || header->used > size || header->trace_size > size - header->used)
         return g_strdup("the file is cut off; copy it again");
     if (header->first_record < sizeof *header || header->first_record % UNIT ||
         header->used % UNIT || header->first_record > header->used || !header->ticks_per_second ||
-        header->mode == WRAP_MODE_OFF || header->mode > WRAP_MODE_PROFILE ||
+        header->mode == WRAP_MODE_OFF || header->mode > WRAP_MODE_TRACE ||
         header->ranks > WRAP_MAX_RANKS ||
         (header->rank >= WRAP_MAX_RANKS && header->rank != WRAP_NO_RANK))
         return g_strdup("its header is damaged");

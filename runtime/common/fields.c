@@ -1,5 +1,7 @@
 #include "runtime/common/fields.h"
 
+#include "runtime/layout.h"
+
 const char *fields_next(Span *fields, const char *key)
 {
     for (size_t end = 0; end < fields->size;) {
@@ -56,4 +58,12 @@ const Elf64_Nhdr *note_next(Span *notes, const char *owner, uint32_t type)
 Span note_contents(const Elf64_Nhdr *note)
 {
     return (Span){(const char *)(note + 1) + round_up(note->n_namesz), note->n_descsz};
+}
+
+void trace_add_file_name(Text *path, uint64_t pid, uint64_t start_unix_ns)
+{
+    text_add_number(path, pid, 10, 1);
+    text_add(path, "-");
+    text_add_number(path, start_unix_ns, 36, 1);
+    text_add(path, WRAP_TRACE_SUFFIX);
 }

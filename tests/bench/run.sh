@@ -60,6 +60,8 @@ per_call "  profile, 2 threads" "1.15 F" 2 1000000 ./wrapped
 per_call "  profile, 1 thread" "1.15 F" 1 1000000 ./wrapped
 ours=$added
 per_call "  profile, monotonic clock" "" 1 1000000 env WRAP_CLOCK=monotonic ./wrapped
+per_call "  trace" "1.5 F" 1 1000000 env WRAP_MODE=trace WRAP_OUT=traced ./wrapped
+row "    on disk" "$(calculate %.1f "$(cat traced/* | wc -c) / 15e6") bytes" "" "8 bytes"
 per_call "  light" "0.25 F" 1 1000000 env WRAP_MODE=light ./wrapped
 per_call "  count" "0.10 F" 1 1000000 env WRAP_MODE=count ./wrapped
 per_call "  off" "0.05 F" 1 1000000 env WRAP_MODE=off ./wrapped

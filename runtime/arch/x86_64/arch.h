@@ -9,6 +9,9 @@
 #define ARCH_CLOCK_SOURCE "tsc"
 #define ARCH_VDSO_CLOCK "__vdso_clock_gettime"
 
+/* For a function that the trampoline calls without a keeper, on a stack of any alignment. */
+#define ARCH_KEEPS_REGISTERS __attribute__((no_caller_saved_registers))
+
 /* Where in a return stub the wrapped function returns to. */
 enum { ARCH_RESUME_OFFSET = 4 };
 
@@ -38,6 +41,13 @@ static inline uint64_t arch_read_counter(void)
 static inline uint64_t arch_read_event_counter(uint32_t index)
 {
     return __builtin_ia32_rdpmc((int)index);
+}
+
+static inline uintptr_t arch_stack_pointer(void)
+{
+    uintptr_t pointer;
+    __asm__ volatile("mov %%rsp, %0" : "=r"(pointer));
+    return pointer;
 }
 
 /* glibc puts a thread's control block at the top of its stack. */

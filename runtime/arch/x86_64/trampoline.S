@@ -58,7 +58,7 @@
 
 /* ---- Pieces ---- */
 
-/* Calls one of support.S's keepers, clear of the red zone. */
+/* Calls a function that keeps all registers, such as one of support.S's keepers, clear of the red zone. */
 .macro call_keeping keeper
     lea     -RED_ZONE(%rsp), %rsp
     .cfi_adjust_cfa_offset RED_ZONE
@@ -228,11 +228,6 @@
     .endif
 .endm
 
-.macro probe
-    lea     probe_event(%rip), %rax
-    call_keeping keep
-.endm
-
 .macro open_frame_further mode, place
     .ifc \mode, light
 .Lticked_\place\()_\mode:
@@ -240,7 +235,7 @@
     jmp     .Ltimed_\place\()_\mode
     .else
 .Lprobe_\place\()_\mode:
-    probe
+    call_keeping probe_entry
     jmp     .Lprobed_\place\()_\mode
     .endif
 .Lrefill_\place\()_\mode:
@@ -417,7 +412,7 @@ function leave_stub, 64
     cmpb    $0, THREAD_PROBED(%rsi)
     je      .Lclose
     close_frame
-    probe
+    call_keeping probe_return
     jmp     .Lclosed
 .Lshortest:
     mov     %rdx, NODE_SHORTEST(%rax)

@@ -22,7 +22,7 @@ OWN static Role role_in(MPI_Comm communicator, int root)
 
 OWN static Amount collective(uint64_t sent, uint64_t received)
 {
-    return (Amount){sent > 0, received > 0, NOBODY, sent, received};
+    return (Amount){sent > 0, received > 0, NOBODY, sent, received, .is_collective = true};
 }
 
 /* One block for each peer. */
@@ -76,6 +76,19 @@ OWN static Amount reduce(Blocks data, Role role)
 OWN static Amount both_ways(uint64_t bytes)
 {
     return collective(bytes, bytes);
+}
+
+/* Where all ranks meet, a trace can set their clocks. */
+OWN static Amount meeting(Amount amount, bool all_wait, MPI_Comm communicator)
+{
+    amount.synchronises = all_wait && communicator == MPI_COMM_WORLD;
+    return amount;
+}
+
+OWN static Amount not_waiting(Amount amount)
+{
+    amount.synchronises = false;
+    return amount;
 }
 
 OWN static Amount gather(const void *buffer, Blocks own, Blocks all, Role role)

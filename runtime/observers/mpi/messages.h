@@ -6,6 +6,8 @@ typedef struct {
     bool sends, receives;
     int peer;
     uint64_t sent, received;
+    int tag;
+    bool is_collective, synchronises;
 } Amount;
 
 enum { NOBODY = -1 };
@@ -13,7 +15,7 @@ enum { NOBODY = -1 };
 static int world_size; /* 0 until MPI_Init */
 static WrapPeer **peers;
 static int ranks_key = MPI_KEYVAL_INVALID;
-static bool one_at_a_time, locked;
+static bool one_at_a_time, locked, tracing;
 
 /* No MPI function is called under the lock. */
 OWN static void lock(void)
@@ -43,6 +45,7 @@ OWN static void meet_world(void)
     PMPI_Comm_size(MPI_COMM_WORLD, &size);
     PMPI_Query_thread(&level);
     PMPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, forget_ranks, &ranks_key, NULL);
+    tracing = services->is_tracing();
     one_at_a_time = level != MPI_THREAD_MULTIPLE;
     peers = calloc((size_t)size, sizeof(WrapPeer *));
     world_size = peers ? size : 0;
@@ -63,17 +66,30 @@ OWN static int count_peers(MPI_Comm communicator)
     return size;
 }
 
-OWN static int translate(MPI_Comm communicator, int rank)
+OWN static MPI_Group peers_of(MPI_Comm communicator)
 {
-    MPI_Group group, world;
-    int result = MPI_UNDEFINED;
+    MPI_Group group = MPI_GROUP_NULL;
     (is_between_groups(communicator) ? PMPI_Comm_remote_group : PMPI_Comm_group)(communicator,
                                                                                  &group);
+    return group;
+}
+
+OWN static int translate_in(MPI_Group group, int rank)
+{
+    MPI_Group world;
+    int result = MPI_UNDEFINED;
     PMPI_Comm_group(MPI_COMM_WORLD, &world);
     PMPI_Group_translate_ranks(group, 1, &rank, world, &result);
-    PMPI_Group_free(&group);
     PMPI_Group_free(&world);
     return result == MPI_UNDEFINED ? NOBODY : result;
+}
+
+OWN static int translate(MPI_Comm communicator, int rank)
+{
+    MPI_Group group = peers_of(communicator);
+    const int result = translate_in(group, rank);
+    PMPI_Group_free(&group);
+    return result;
 }
 
 /* A communicator's attribute holds 2 more than each world rank that has been asked for. */
@@ -106,16 +122,19 @@ OWN static uint64_t bytes_of(MPI_Count count, MPI_Datatype type)
     return size > 0 ? (uint64_t)count * (uint64_t)size : 0;
 }
 
-OWN static Amount message_to(MPI_Count count, MPI_Datatype type, int rank, MPI_Comm communicator)
+OWN static Amount message_to(MPI_Count count, MPI_Datatype type, int rank, int tag,
+                             MPI_Comm communicator)
 {
     if (rank == MPI_PROC_NULL)
         return (Amount){.peer = NOBODY};
-    return (Amount){
-        .sends = true, .peer = world_rank(communicator, rank), .sent = bytes_of(count, type)};
+    return (Amount){.sends = true,
+                    .tag = tag,
+                    .peer = world_rank(communicator, rank),
+                    .sent = bytes_of(count, type)};
 }
 
 /* A status holds bytes, in every MPI, so the type of the receive is not needed: it may be freed. */
-OWN static Amount message_of(const MPI_Status *status)
+OWN static Amount message_of(const MPI_Status *status, int peer)
 {
     if (status->MPI_SOURCE == MPI_PROC_NULL)
         return (Amount){.peer = NOBODY};
@@ -124,7 +143,27 @@ OWN static Amount message_of(const MPI_Status *status)
     MPI_Count size = small;
     if (small == MPI_UNDEFINED)
         PMPI_Get_elements_x(status, MPI_BYTE, &size);
-    return (Amount){.receives = true, .peer = NOBODY, .received = size > 0 ? (uint64_t)size : 0};
+    return (Amount){.receives = true,
+                    .peer = peer,
+                    .tag = status->MPI_TAG,
+                    .received = size > 0 ? (uint64_t)size : 0};
+}
+
+/* Only a trace needs to know the sender. */
+OWN static int sender_of(const MPI_Status *status, MPI_Comm communicator)
+{
+    return tracing && status->MPI_SOURCE != MPI_PROC_NULL
+               ? world_rank(communicator, status->MPI_SOURCE)
+               : NOBODY;
+}
+
+OWN static void trace(Amount amount)
+{
+    if (amount.is_collective)
+        services->trace(WRAP_EVENT_COLLECTIVE, amount.sent, amount.received, amount.synchronises);
+    else if (amount.peer != NOBODY)
+        services->trace(amount.sends ? WRAP_EVENT_SEND : WRAP_EVENT_RECEIVE, (uint32_t)amount.peer,
+                        (uint32_t)amount.tag, amount.sent + amount.received);
 }
 
 OWN static void add_size(WrapTraffic *traffic, uint64_t size)
@@ -135,6 +174,8 @@ OWN static void add_size(WrapTraffic *traffic, uint64_t size)
 
 OWN static void add_to(WrapTraffic *traffic, Amount amount)
 {
+    if (tracing)
+        trace(amount);
     if (!traffic)
         return;
     lock();
@@ -158,6 +199,6 @@ OWN static void add_to(WrapTraffic *traffic, Amount amount)
 
 OWN static void record(Amount amount)
 {
-    if (amount.sends || amount.receives)
-        add_to(services->traffic(), amount);
+    if (amount.sends || amount.receives || amount.synchronises)
+        add_to(amount.sends || amount.receives ? services->traffic() : NULL, amount);
 }

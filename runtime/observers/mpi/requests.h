@@ -1,12 +1,17 @@
 /* Part of observer.c: the requests whose amount comes later. A receive's goes to the call that
  * posted it, and a persistent request's to the MPI_Start. */
 
+typedef uintptr_t Handle; /* of a request, or of a message that a probe has matched */
+
 typedef struct {
     uint64_t serial; /* 0 for none; a handle may be reused before its end is noted */
-    MPI_Request handle;
+    Handle handle;
     bool persistent;
-    bool is_receive;
-    Amount amount;        /* of each start */
+    bool is_receive, under_way;
+    /* For a trace, a receive from any source: */
+    bool in_world, has_group;
+    MPI_Group group;
+    Amount amount;        /* of each start; of a receive, only the peer */
     WrapTraffic *traffic; /* of a receive under way */
 } Pending;
 
@@ -14,12 +19,12 @@ typedef struct {
 static Pending *pending;
 static size_t pending_count, pending_mask;
 
-OWN static size_t home_of(MPI_Request handle)
+OWN static size_t home_of(Handle handle)
 {
-    return (size_t)((uintptr_t)handle * 0x9e3779b97f4a7c15U >> 32) & pending_mask;
+    return (size_t)(handle * 0x9e3779b97f4a7c15U >> 32) & pending_mask;
 }
 
-OWN static Pending *place_of(MPI_Request handle)
+OWN static Pending *place_of(Handle handle)
 {
     size_t i = home_of(handle);
     while (pending[i].serial && pending[i].handle != handle)
@@ -57,7 +62,7 @@ OWN static void remember(Pending request)
     unlock();
 }
 
-OWN static Pending recall(MPI_Request handle)
+OWN static Pending recall(Handle handle)
 {
     lock();
     const Pending request = pending ? *place_of(handle) : (Pending){0};
@@ -66,7 +71,7 @@ OWN static Pending recall(MPI_Request handle)
 }
 
 /* Later entries move up, so that no search stops short of them. */
-OWN static void forget(const Pending *request)
+OWN static void forget(Pending *request)
 {
     lock();
     if (request->serial && place_of(request->handle)->serial == request->serial) {
@@ -80,36 +85,75 @@ OWN static void forget(const Pending *request)
         pending_count--;
     }
     unlock();
+    if (request->serial && request->has_group)
+        PMPI_Group_free(&request->group);
 }
 
-OWN static void expect_message(MPI_Request handle, bool is_from_nobody)
+OWN static void post(Pending request)
 {
-    WrapTraffic *traffic = is_from_nobody ? NULL : services->traffic();
-    if (traffic)
-        remember((Pending){.handle = handle, .is_receive = true, .traffic = traffic});
+    request.traffic = services->traffic();
+    request.under_way = true;
+    remember(request);
 }
 
-OWN static void keep_receive(MPI_Request handle, int source)
+/* The communicator may be freed before the message is here, so its group is kept. */
+OWN static void expect_message(MPI_Request handle, int source, MPI_Comm communicator,
+                               bool persistent)
 {
-    remember(
-        (Pending){.handle = handle, .persistent = true, .is_receive = source != MPI_PROC_NULL});
+    if (source == MPI_PROC_NULL)
+        return;
+    Pending request = {.handle = (Handle)handle,
+                       .persistent = persistent,
+                       .is_receive = true,
+                       .amount.peer = NOBODY};
+    request.in_world = tracing && communicator == MPI_COMM_WORLD;
+    request.has_group = tracing && !request.in_world && source == MPI_ANY_SOURCE;
+    if (request.has_group)
+        request.group = peers_of(communicator);
+    else if (tracing && !request.in_world)
+        request.amount.peer = world_rank(communicator, source);
+    (persistent ? remember : post)(request);
+}
+
+OWN static int sender_for(const Pending *request, const MPI_Status *status)
+{
+    return request->in_world    ? status->MPI_SOURCE
+           : request->has_group ? translate_in(request->group, status->MPI_SOURCE)
+                                : request->amount.peer;
+}
+
+/* MPICH numbers a message as it does the request that will receive it, so the key differs. */
+OWN static void note_probed(MPI_Message message, int sender)
+{
+    if (sender != NOBODY)
+        remember((Pending){.handle = ~(Handle)message, .amount.peer = sender});
+}
+
+OWN static int take_probed(const MPI_Message *message)
+{
+    Pending known = tracing && message ? recall(~(Handle)*message) : (Pending){0};
+    forget(&known);
+    return known.serial ? known.amount.peer : NOBODY;
+}
+
+OWN static void expect_probed(MPI_Request handle, int sender)
+{
+    post((Pending){.handle = (Handle)handle, .is_receive = true, .amount.peer = sender});
 }
 
 OWN static void keep_amount(MPI_Request handle, Amount amount)
 {
-    remember((Pending){.handle = handle, .persistent = true, .amount = amount});
+    remember((Pending){.handle = (Handle)handle, .persistent = true, .amount = amount});
 }
 
 OWN static void start_all(int count, const MPI_Request *handles)
 {
     for (int i = 0; i < count; i++) {
-        Pending request = recall(handles[i]);
-        if (request.serial && request.is_receive) {
-            request.traffic = services->traffic();
-            remember(request);
-        } else if (request.serial) {
+        Pending request = recall((Handle)handles[i]);
+        if (request.serial && request.is_receive)
+            post(request);
+        else if (request.serial)
             record(request.amount);
-        }
     }
 }
 
@@ -145,8 +189,8 @@ OWN static bool completion_start(Completion *completion, int count, const MPI_Re
         count > FEW ? malloc((size_t)room * sizeof(MPI_Status)) : completion->few_statuses;
     bool any = false;
     for (int i = 0; completion->requests && completion->own_statuses && i < count; i++) {
-        completion->requests[i] = recall(handles[i]);
-        any |= completion->requests[i].serial && completion->requests[i].traffic;
+        completion->requests[i] = recall((Handle)handles[i]);
+        any |= completion->requests[i].serial && completion->requests[i].under_way;
     }
     if (!any)
         completion_free(completion);
@@ -163,12 +207,12 @@ OWN static void completion_end(const Completion *completion, const MPI_Request *
         Pending *request = &completion->requests[places ? places[i] : i];
         const int error = result == MPI_SUCCESS ? result : statuses[i].MPI_ERROR;
         int cancelled = 0;
-        if (!request->serial || !request->traffic || error == MPI_ERR_PENDING)
+        if (!request->serial || !request->under_way || error == MPI_ERR_PENDING)
             continue;
         if (error == MPI_SUCCESS && PMPI_Test_cancelled(&statuses[i], &cancelled) == MPI_SUCCESS &&
             !cancelled)
-            add_to(request->traffic, message_of(&statuses[i]));
-        request->traffic = NULL;
+            add_to(request->traffic, message_of(&statuses[i], sender_for(request, &statuses[i])));
+        request->under_way = false;
         if (request->persistent)
             remember(*request);
     }

@@ -9,12 +9,12 @@
 /* An operation whose amount is known at once: blocking, non-blocking and persistent. */
 #define KNOWN(name, lower, size, parameters, arguments, amount) \
     ROW(name##size, parameters, arguments, NOTHING, record(amount)) \
-    ROW(I##lower##size, (LIST parameters, MPI_Request *request), (LIST arguments, request), NOTHING, record(amount))
+    ROW(I##lower##size, (LIST parameters, MPI_Request *request), (LIST arguments, request), NOTHING, record(not_waiting(amount)))
 #define PERSISTENT(name, size, parameters, arguments, amount) \
-    ROW(name##_init##size, (LIST parameters, MPI_Request *request), (LIST arguments, request), NOTHING, keep_amount(*request, amount))
+    ROW(name##_init##size, (LIST parameters, MPI_Request *request), (LIST arguments, request), NOTHING, keep_amount(*request, not_waiting(amount)))
 
 #define SEND(name, lower, size, Count) \
-    SEND_AS(name, lower, size, (const void *buffer, Count count, MPI_Datatype type, int rank, int tag, MPI_Comm comm), (buffer, count, type, rank, tag, comm), message_to(count, type, rank, comm))
+    SEND_AS(name, lower, size, (const void *buffer, Count count, MPI_Datatype type, int rank, int tag, MPI_Comm comm), (buffer, count, type, rank, tag, comm), message_to(count, type, rank, tag, comm))
 #define SEND_AS(name, lower, size, ...) KNOWN(name, lower, size, __VA_ARGS__) PERSISTENT(name, size, __VA_ARGS__)
 
 #if MPI_VERSION >= 4
@@ -41,28 +41,29 @@
     SEND(Ssend, ssend, size, Count) \
     SEND(Rsend, rsend, size, Count) \
     ROW(Recv##size, (IN(Count), FROM, MPI_Status *status), (in, n2, t2, source, tag2, comm, status), \
-        WITH_STATUS, record(message_of(status))) \
+        WITH_STATUS, record(message_of(status, sender_of(status, comm)))) \
     ROW(Irecv##size, (IN(Count), FROM, MPI_Request *request), (in, n2, t2, source, tag2, comm, request), \
-        NOTHING, expect_message(*request, source == MPI_PROC_NULL)) \
+        NOTHING, expect_message(*request, source, comm, false)) \
     ROW(Recv_init##size, (IN(Count), FROM, MPI_Request *request), (in, n2, t2, source, tag2, comm, request), \
-        NOTHING, keep_receive(*request, source)) \
+        NOTHING, expect_message(*request, source, comm, true)) \
     ROW(Mrecv##size, (IN(Count), MPI_Message *message, MPI_Status *status), (in, n2, t2, message, status), \
-        WITH_STATUS, record(message_of(status))) \
+        WITH_STATUS; const int sender = take_probed(message), record(message_of(status, sender))) \
     ROW(Imrecv##size, (IN(Count), MPI_Message *message, MPI_Request *request), (in, n2, t2, message, request), \
-        const bool nobody = message && *message == MPI_MESSAGE_NO_PROC, expect_message(*request, nobody)) \
+        const bool real_one = message && *message != MPI_MESSAGE_NO_PROC; const int sender = take_probed(message), \
+        if (real_one) expect_probed(*request, sender)) \
     ROW(Sendrecv##size, (OUT(Count), int rank, int tag1, IN(Count), FROM, MPI_Status *status), \
         (out, n1, t1, rank, tag1, in, n2, t2, source, tag2, comm, status), \
-        WITH_STATUS, exchanges++; record(message_to(n1, t1, rank, comm)); record(message_of(status))) \
+        WITH_STATUS, exchanges++; record(message_to(n1, t1, rank, tag1, comm)); record(message_of(status, sender_of(status, comm)))) \
     ROW(Sendrecv_replace##size, (IN(Count), int rank, int tag1, FROM, MPI_Status *status), \
         (in, n2, t2, rank, tag1, source, tag2, comm, status), WITH_STATUS; const unsigned before = exchanges, \
-        if (exchanges == before) { record(message_to(n2, t2, rank, comm)); record(message_of(status)); }) \
+        if (exchanges == before) { record(message_to(n2, t2, rank, tag1, comm)); record(message_of(status, sender_of(status, comm))); }) \
     \
     COLLECTIVE(Bcast, bcast, size, (IN(Count), int root, MPI_Comm comm), (in, n2, t2, root, comm), \
         broadcast(EQUAL(n2, t2), role_in(comm, root))) \
     COLLECTIVE(Reduce, reduce, size, (REDUCING(Count), int root, MPI_Comm comm), (out, in, n1, t1, op, root, comm), \
         reduce(EQUAL(n1, t1), role_in(comm, root))) \
     COLLECTIVE(Allreduce, allreduce, size, (REDUCING(Count), MPI_Comm comm), (out, in, n1, t1, op, comm), \
-        both_ways(bytes_of(n1, t1))) \
+        meeting(both_ways(bytes_of(n1, t1)), n1 > 0, comm)) \
     COLLECTIVE(Scan, scan, size, (REDUCING(Count), MPI_Comm comm), (out, in, n1, t1, op, comm), \
         both_ways(bytes_of(n1, t1))) \
     COLLECTIVE(Exscan, exscan, size, (REDUCING(Count), MPI_Comm comm), (out, in, n1, t1, op, comm), \
@@ -112,7 +113,10 @@ TABLE(_c, MPI_Count, MPI_Aint)
 
 ROW(Init, (int *count, char ***words), (count, words), NOTHING, meet_world())
 ROW(Init_thread, (int *count, char ***words, int level, int *given), (count, words, level, given), NOTHING, meet_world())
+ROW(Barrier, (MPI_Comm comm), (comm), NOTHING, record(meeting(both_ways(0), true, comm)))
+ROW(Mprobe, (FROM, MPI_Message *message, MPI_Status *status), (source, tag2, comm, message, status), WITH_STATUS, note_probed(*message, sender_of(status, comm)))
+ROW(Improbe, (FROM, int *flag, MPI_Message *message, MPI_Status *status), (source, tag2, comm, flag, message, status), WITH_STATUS, if (*flag) note_probed(*message, sender_of(status, comm)))
 ROW(Start, (MPI_Request *request), (request), NOTHING, start_all(1, request))
 ROW(Startall, (int count, MPI_Request *requests), (count, requests), NOTHING, start_all(count, requests))
-ROW(Request_free, (MPI_Request *request), (request), const Pending known = recall(request ? *request : MPI_REQUEST_NULL), forget(&known))
+ROW(Request_free, (MPI_Request *request), (request), Pending known = recall((Handle)(request ? *request : MPI_REQUEST_NULL)), forget(&known))
 // clang-format on
