@@ -5,14 +5,17 @@ WARNINGS := -Wall -Wextra -Wshadow -Wconversion -Wstrict-prototypes -Wmissing-pr
 
 # Asked only when a rule runs, so that `make demo` can install the packages first.
 LIBRARIES := glib-2.0 jansson libelf libdw libxxhash
+OTF2 ?= $(shell $(PKG_CONFIG) --exists 'otf2 >= 3' && echo otf2)
+OPTIONAL = $(filter otf2,$(OTF2))
 package_flags = $(shell $(PKG_CONFIG) $(1) 2>/dev/null)
 TOOL_FLAGS = -std=c11 -D_GNU_SOURCE -I. \
-    $(patsubst -I%,-isystem %,$(call package_flags,--cflags $(LIBRARIES))) \
+    $(patsubst -I%,-isystem %,$(call package_flags,--cflags $(LIBRARIES) $(OPTIONAL))) \
     -idirafter /usr/include/libiberty \
     -DGLIB_VERSION_MIN_REQUIRED=GLIB_VERSION_2_56 -DGLIB_VERSION_MAX_ALLOWED=GLIB_VERSION_2_56
-TOOL_LIBS = -Wl,--as-needed -lbfd -liberty $(call package_flags,--libs $(LIBRARIES)) -lm
+TOOL_LIBS = -Wl,--as-needed -lbfd -liberty $(call package_flags,--libs $(LIBRARIES) $(OPTIONAL)) -lm
 
-TOOL_SOURCES := $(wildcard wrapgen/*.c wrapgen/arch/*/*.c lib/*/*.c runtime/common/*.c)
+TOOL_SOURCES := $(filter-out lib/export/otf2$(if $(OPTIONAL),_missing).c, \
+    $(wildcard wrapgen/*.c wrapgen/arch/*/*.c lib/*/*.c runtime/common/*.c))
 TOOL_ARCHIVE := $(BUILD)/objects/tools.a
 TOOLS := $(addprefix $(BUILD)/,bin/wrapcc bin/wrapgen bin/wrapprof bin/wraprun libexec/wrapcc-ld)
 DRIVER_LINKS := $(addprefix $(BUILD)/bin/,wrapcxx wrapfc)

@@ -6,54 +6,103 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 static const int interrupts[] = {INTERRUPTS};
 
 struct Draft {
     char *path;
-    FILE *stream;
+    FILE *stream; /* NULL for a folder */
+    GPtrArray *scratches;
     void (*handlers[G_N_ELEMENTS(interrupts)])(int);
 };
 
 static char *volatile unfinished;
+static volatile sig_atomic_t interrupted;
 
 static void remove_unfinished(void)
 {
     if (unfinished)
-        unlink(unfinished);
+        file_remove_tree(unfinished);
 }
 
 static void interrupt(int number)
 {
-    remove_unfinished();
+    interrupted = number;
+    if (unfinished && unlink(unfinished) != 0)
+        return;
     signal(number, SIG_DFL);
     raise(number);
 }
 
-Draft *draft_open(const char *path)
+void draft_heed_interrupt(void)
+{
+    if (!interrupted)
+        return;
+    remove_unfinished();
+    unfinished = NULL;
+    interrupt(interrupted);
+}
+
+static Draft *open_draft(const char *path, bool is_folder)
 {
     static bool registered;
     registered = registered || atexit(remove_unfinished) == 0;
+    Draft *draft = g_new0(Draft, 1);
+    draft->path = g_strdup(path);
+    for (size_t end = strlen(path); is_folder && end > 1 && path[end - 1] == '/'; end--)
+        draft->path[end - 1] = '\0';
+    draft->scratches = g_ptr_array_new();
+    sigset_t before;
+    interrupts_hold(&before);
+    char *name = g_strconcat(draft->path, ".XXXXXX", NULL);
+    const int file = is_folder ? -1 : g_mkstemp_full(name, O_WRONLY | O_CLOEXEC, DEFFILEMODE);
+    if (is_folder ? !g_mkdtemp_full(name, ACCESSPERMS) : file < 0)
+        draft_abandon(draft, g_strerror(errno));
+    unfinished = name;
+    draft->stream = is_folder ? NULL : fdopen(file, "w");
+    for (size_t i = 0; i < G_N_ELEMENTS(interrupts); i++) {
+        draft->handlers[i] = signal(interrupts[i], SIG_IGN);
+        if (draft->handlers[i] != SIG_IGN && interrupts[i] != SIGXFSZ)
+            signal(interrupts[i], interrupt);
+    }
+    interrupts_release(&before);
+    return draft;
+}
+
+Draft *draft_open(const char *path)
+{
     struct stat status;
     if (stat(path, &status) == 0 && !S_ISREG(status.st_mode))
         die("%s: cannot write: not a regular file", path);
-    Draft *draft = g_new0(Draft, 1);
-    draft->path = g_strdup(path);
-    sigset_t before;
-    interrupts_hold(&before);
-    char *name = g_strconcat(path, ".XXXXXX", NULL);
-    const int file = g_mkstemp_full(name, O_WRONLY | O_CLOEXEC, DEFFILEMODE);
-    if (file < 0)
+    return open_draft(path, false);
+}
+
+Draft *draft_open_folder(const char *path)
+{
+    struct stat status;
+    g_autoptr(GPtrArray) names = folder_list(path);
+    if (names->len || (lstat(path, &status) == 0 && !S_ISDIR(status.st_mode)))
+        die("%s: it exists, and this format is a folder of its own; remove it, or name another",
+            path);
+    return open_draft(path, true);
+}
+
+const char *draft_folder(const Draft *draft G_GNUC_UNUSED)
+{
+    return unfinished;
+}
+
+FILE *draft_scratch(Draft *draft)
+{
+    g_autofree char *name = g_strconcat(draft->path, ".XXXXXX", NULL);
+    const int file = g_mkstemp_full(name, O_RDWR | O_CLOEXEC, S_IRUSR | S_IWUSR);
+    if (file < 0 || unlink(name) != 0)
         draft_abandon(draft, g_strerror(errno));
-    unfinished = name;
-    draft->stream = fdopen(file, "w");
-    for (size_t i = 0; i < G_N_ELEMENTS(interrupts); i++)
-        if ((draft->handlers[i] = signal(interrupts[i], interrupt)) == SIG_IGN ||
-            interrupts[i] == SIGXFSZ)
-            signal(interrupts[i], SIG_IGN);
-    interrupts_release(&before);
-    return draft;
+    FILE *scratch = fdopen(file, "w+");
+    g_ptr_array_add(draft->scratches, scratch);
+    return scratch;
 }
 
 FILE *draft_stream(const Draft *draft)
@@ -69,12 +118,21 @@ static bool take_over(int file, const struct stat *like)
     return fchmod(file, like->st_mode & ALLPERMS) == 0 && fsync(file) == 0;
 }
 
+static bool close_whole(FILE *stream, const struct stat *like)
+{
+    return !stream || (fflush(stream) == 0 && !ferror(stream) &&
+                       (!like || take_over(fileno(stream), like)) && fclose(stream) == 0);
+}
+
 void draft_commit(Draft *draft, const struct stat *like)
 {
-    if (fflush(draft->stream) != 0 || ferror(draft->stream) ||
-        (like && !take_over(fileno(draft->stream), like)) || fclose(draft->stream) != 0 ||
-        rename(unfinished, draft->path) != 0)
+    draft_heed_interrupt();
+    bool whole = close_whole(draft->stream, like);
+    for (guint i = 0; whole && i < draft->scratches->len; i++)
+        whole = close_whole(draft->scratches->pdata[i], NULL);
+    if (!whole || rename(unfinished, draft->path) != 0)
         draft_abandon(draft, g_strerror(errno));
+    g_ptr_array_unref(draft->scratches);
     char *name = unfinished;
     unfinished = NULL;
     for (size_t i = 0; i < G_N_ELEMENTS(interrupts); i++)

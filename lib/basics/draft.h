@@ -9,6 +9,14 @@
 typedef struct Draft Draft;
 
 Draft *draft_open(const char *path);
+/* A folder takes the place of nothing, or of an empty one. */
+Draft *draft_open_folder(const char *path);
+const char *draft_folder(const Draft *draft);
+/* A signal handler cannot remove a folder, so whoever fills one calls this now and then. */
+void draft_heed_interrupt(void);
+
+/* A nameless file beside the draft, for as long as that is open. */
+FILE *draft_scratch(Draft *draft);
 /* Its errors are found by draft_commit. */
 FILE *draft_stream(const Draft *draft);
 /* The new file takes its mode and owner from `like`, if given. */

@@ -50,6 +50,7 @@ static Row *caller_row(GHashTable *index, Row *top, const Site *site, const Node
         row = row_new(ROW_CALLER, parent);
         row->name = site->caller;
         row->site = site->inlined_at;
+        row->body = site;
         g_ptr_array_add(parent->children, row);
     }
     g_hash_table_replace(index, key, row);

@@ -20,6 +20,7 @@ typedef struct Row {
     const Node *node;         /* of a call */
     const char *name;
     const Site *site; /* that it is called from; NULL if that is not known */
+    const Site *body; /* of a caller: a site inside it */
     unsigned left_out;
     Figures figures;
     GPtrArray *children; /* only while the tree is being made */

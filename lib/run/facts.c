@@ -29,7 +29,7 @@ const char *facts_host(Span profile)
     return host ? host : "?";
 }
 
-static void map_counters(const Run *run, Span fields, int *counters)
+static unsigned map_counters(const Run *run, Span fields, int *counters)
 {
     for (int i = 0; i < WRAP_MAX_COUNTERS; i++)
         counters[i] = -1;
@@ -41,19 +41,20 @@ static void map_counters(const Run *run, Span fields, int *counters)
         else
             g_ptr_array_remove_index(run->counters, number);
     }
+    return (unsigned)place;
 }
 
 /* The process that started first speaks for the run. */
-void facts_begin_process(Run *run, Span profile, int *counters)
+unsigned facts_begin_process(Run *run, Span profile, int *counters)
 {
     const WrapHeader *header = (const void *)profile.data;
     Span fields = profile_process_fields(profile);
-    map_counters(run, fields, counters);
+    const unsigned count = map_counters(run, fields, counters);
     const char *filter = fields_get(fields, "filter");
     if (filter)
         add_once(run->filters, filter);
     if (run->processes++ && header->start_unix_ns >= run->start_unix_ns)
-        return;
+        return count;
     run->start_unix_ns = header->start_unix_ns;
     set_text(&run->host, fields_get(fields, "host"));
     set_text(&run->job, fields_get(fields, "job"));
@@ -62,6 +63,10 @@ void facts_begin_process(Run *run, Span profile, int *counters)
         words_add(arguments, argument);
     g_autofree char *command = words_quote(arguments);
     set_text(&run->command, command);
+    set_text(&run->program_name, arguments->len && *string_basename(arguments->pdata[0])
+                                     ? string_basename(arguments->pdata[0])
+                                     : "program");
+    return count;
 }
 
 static Library *read_library(Run *run, Span fields)

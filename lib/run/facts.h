@@ -5,8 +5,9 @@
 #include "lib/run/model.h"
 #include "runtime/common/text.h"
 
-/* Sets, for each of the run's counters, its place among the process's or -1. */
-void facts_begin_process(Run *run, Span profile, int *counters);
+/* Sets, for each of the run's counters, its place among the process's or -1. Returns how many
+ * the process has. */
+unsigned facts_begin_process(Run *run, Span profile, int *counters);
 /* Returns the Library or RunModule that a record stands for, or NULL. */
 void *facts_read_record(Run *run, const WrapRecord *record, uint32_t rank);
 /* `end` is the time of its last event. */

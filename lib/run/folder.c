@@ -9,6 +9,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -166,6 +167,14 @@ void folder_free(Folder *folder)
     g_ptr_array_unref(folder->strings);
     g_byte_array_unref(folder->buffer);
     g_free(folder);
+}
+
+char *folder_name_with(const Folder *folder, const char *suffix)
+{
+    g_autofree char *real = realpath(folder->path, NULL), *name = g_path_get_basename(real);
+    if (g_str_has_suffix(name, WRAP_FILE_SUFFIX))
+        name[strlen(name) - strlen(WRAP_FILE_SUFFIX)] = '\0';
+    return g_strconcat(name, suffix, NULL);
 }
 
 static char *read_part(const Part *part, guint8 *bytes)

@@ -30,6 +30,9 @@ Folder *folder_open(const char *path);
 void folder_free(Folder *folder);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Folder, folder_free)
 
+/* A name for what is made of the run: its own, with this suffix. The caller frees it. */
+char *folder_name_with(const Folder *folder, const char *suffix);
+
 /* The checked bytes of a part, which last until the next call. If they are bad, says why on
  * standard error, counts that, and returns none. */
 Span folder_read(Folder *folder, const Part *part);

@@ -50,9 +50,7 @@ static void tell(guint count, const char *output)
 
 int run_merge(Folder *folder, const char *output)
 {
-    g_autofree char *real = realpath(folder->path, NULL), *base = g_path_get_basename(real);
-    g_autofree char *usual =
-        g_strconcat(base, g_str_has_suffix(base, WRAP_FILE_SUFFIX) ? "" : WRAP_FILE_SUFFIX, NULL);
+    g_autofree char *usual = folder_name_with(folder, WRAP_FILE_SUFFIX);
     output = output ? output : usual;
     if (folder->unreadable)
         die("%s: not written: it would lack a part of the run; mend or remove that file", output);

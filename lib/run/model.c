@@ -90,7 +90,8 @@ Run *run_new(const char *path)
 
 void run_free(Run *run)
 {
-    char *const texts[] = {run->path, run->command, run->host, run->job, run->selection};
+    char *const texts[] = {run->path, run->command,      run->host,
+                           run->job,  run->program_name, run->selection};
     GPtrArray *const lists[] = {run->filters,   run->notes,      run->counters, run->libraries,
                                 run->functions, run->call_sites, run->nodes};
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)

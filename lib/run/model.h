@@ -79,7 +79,7 @@ typedef struct {
 } Flow;
 
 typedef struct {
-    char *path, *command, *host, *job;
+    char *path, *command, *host, *job, *program_name;
     char *selection;    /* the one rank or thread that was read, in words; or NULL */
     GPtrArray *filters; /* those applied at run time */
     GPtrArray *notes;   /* left by the runtime */

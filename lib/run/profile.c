@@ -27,6 +27,7 @@ struct Reader {
     const WrapHeader *header;
     double tick;
     int counters[WRAP_MAX_COUNTERS];
+    unsigned counter_count;
     GPtrArray *made; /* for each record's offset, what was made of it */
     GPtrArray *threads;
     GArray *nodes; /* never moves while a process is read */
@@ -150,7 +151,8 @@ static ThreadView *read_thread(const Reader *reader, const WrapThread *record, u
                            .header = reader->header,
                            .record = record,
                            .host = facts_host(reader->profile),
-                           .counters = reader->counters};
+                           .counters = reader->counters,
+                           .counter_count = reader->counter_count};
     g_ptr_array_add(reader->threads, thread);
     return thread;
 }
@@ -277,7 +279,7 @@ void reader_add(Reader *reader, Span profile, uint32_t rank)
     g_ptr_array_set_size(reader->threads, 0);
     g_array_set_size(reader->nodes, (guint)(profile.size / sizeof(WrapNode)));
     reader->nodes->len = 0;
-    facts_begin_process(reader->run, profile, reader->counters);
+    reader->counter_count = facts_begin_process(reader->run, profile, reader->counters);
     read_records(reader, rank);
     g_ptr_array_sort(reader->threads, compare_threads);
 

@@ -26,6 +26,7 @@ typedef struct ThreadView {
     const WrapEvents *events; /* the end of its trace, or NULL */
     const char *host;         /* not made printable */
     const int *counters;      /* for each of the run's, its place after a WrapNode, or -1 */
+    unsigned counter_count;   /* in its process */
     ThreadNode *first, *last;
     ThreadNode *innermost;
     uint64_t ticks; /* in all its nodes */

@@ -109,6 +109,14 @@ static _Thread_local unsigned exchanges;
 TABLE(, int, int)
 #if MPI_VERSION >= 4
 TABLE(_c, MPI_Count, MPI_Aint)
+/* MPICH 4.0 leaves the status of these empty, so only their send is known. */
+#define EXCHANGES(size, Count) \
+    ROW(Isendrecv##size, (OUT(Count), int rank, int tag1, IN(Count), FROM, MPI_Request *request), \
+        (out, n1, t1, rank, tag1, in, n2, t2, source, tag2, comm, request), NOTHING, record(message_to(n1, t1, rank, tag1, comm))) \
+    ROW(Isendrecv_replace##size, (IN(Count), int rank, int tag1, FROM, MPI_Request *request), \
+        (in, n2, t2, rank, tag1, source, tag2, comm, request), NOTHING, record(message_to(n2, t2, rank, tag1, comm)))
+EXCHANGES(, int)
+EXCHANGES(_c, MPI_Count)
 #endif
 
 ROW(Init, (int *count, char ***words), (count, words), NOTHING, meet_world())

@@ -1,0 +1,114 @@
+/* Chromium's trace events, in JSON. Times are in microseconds. */
+#include "lib/export/export.h"
+
+#include "lib/basics/draft.h"
+#include "lib/basics/progress.h"
+#include "lib/basics/table.h"
+#include "lib/export/names.h"
+#include "lib/trace/trace.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+typedef struct {
+    FILE *file;
+    GPtrArray *functions, *counters; /* their names, in JSON */
+} Writer;
+
+static char *quote(const char *text)
+{
+    json_t *string = json_string(text);
+    char *quoted = json_dumps(string, JSON_ENCODE_ANY);
+    json_decref(string);
+    return quoted;
+}
+
+/* Leaves the object open. */
+static void begin(FILE *file, char phase, const Track *track, uint64_t time)
+{
+    fprintf(file, ",\n{\"ph\":\"%c\",\"pid\":%u,\"tid\":%u,\"ts\":%" PRIu64 ".%03u,", phase,
+            track->process, track->member.thread, time / 1000, (unsigned)(time % 1000));
+}
+
+static void write_message(FILE *file, const Event *event)
+{
+    const bool sends = event->kind == EVENT_SEND;
+    begin(file, 'i', event->track, event->time);
+    fprintf(file,
+            "\"s\":\"t\",\"cat\":\"message\",\"name\":\"%s\",\"args\":{\"%s\":%u,\"tag\":%u,"
+            "\"bytes\":%" PRIu64 "}}",
+            sends ? "send" : "receive", sends ? "to" : "from", event->peer, event->tag,
+            event->sent);
+    if (!event->message)
+        return;
+    begin(file, sends ? 's' : 'f', event->track, event->time);
+    fprintf(file, "\"cat\":\"message\",\"name\":\"message\",\"id\":%" PRIu64 "%s}", event->message,
+            sends ? "" : ",\"bp\":\"e\"");
+}
+
+static void write_event(const Event *event, void *context)
+{
+    const Writer *writer = context;
+    FILE *file = writer->file;
+    if (event->kind == EVENT_ENTER || event->kind == EVENT_LEAVE) {
+        begin(file, event->kind == EVENT_ENTER ? 'B' : 'E', event->track, event->time);
+        fputs(writer->functions->pdata[event->node->function->number], file);
+    } else if (event->kind == EVENT_SEND || event->kind == EVENT_RECEIVE) {
+        write_message(file, event);
+    } else if (event->kind == EVENT_COLLECTIVE) {
+        begin(file, 'i', event->track, event->time);
+        fprintf(file,
+                "\"s\":\"t\",\"cat\":\"message\",\"name\":\"collective\",\"args\":{\"bytes "
+                "sent\":%" PRIu64 ",\"bytes received\":%" PRIu64 "}}",
+                event->sent, event->received);
+    }
+    for (guint i = 0; event->kind == EVENT_COUNTERS && i < writer->counters->len; i++) {
+        begin(file, 'C', event->track, event->time);
+        fprintf(file, "\"cat\":\"counter\",\"name\":%s,\"args\":{\"thread %u\":%" PRIu64 "}}",
+                (const char *)writer->counters->pdata[i], event->track->member.thread,
+                event->counts[i]);
+    }
+}
+
+static void write_names(FILE *file, const Trace *trace)
+{
+    for (guint i = 0; i < trace->tracks->len; i++) {
+        const Track *track = trace->tracks->pdata[i];
+        g_autofree char *process = name_of_process(trace->run, track->member, track->process);
+        fprintf(file,
+                "%s{\"ph\":\"M\",\"pid\":%u,\"tid\":%u,\"ts\":0,\"cat\":\"__metadata\",\"name\":"
+                "\"thread_name\",\"args\":{\"name\":\"thread %u\"}}",
+                i ? ",\n" : "", track->process, track->member.thread, track->member.thread);
+        if (track->sibling)
+            continue;
+        begin(file, 'M', track, 0);
+        fprintf(file,
+                "\"cat\":\"__metadata\",\"name\":\"process_name\",\"args\":{\"name\":\"%s\"}}",
+                process);
+    }
+}
+
+void export_chrome(Folder *folder, const ReadOptions *options, const char *output)
+{
+    g_autoptr(Trace) trace = trace_require(folder, options);
+    const Run *run = trace->run;
+    g_autoptr(GPtrArray) functions = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GPtrArray) counters = g_ptr_array_new_with_free_func(free);
+    for (guint i = 0; i < run->functions->len; i++) {
+        const RunFunction *function = run->functions->pdata[i];
+        g_autofree char *name = quote(function->name), *library = quote(function->library->name);
+        g_ptr_array_add(functions, g_strdup_printf("\"cat\":%s,\"name\":%s}", library, name));
+    }
+    for (guint i = 0; i < run->counters->len; i++)
+        g_ptr_array_add(counters, quote(run->counters->pdata[i]));
+
+    Draft *draft = draft_open(output);
+    Writer writer = {draft_stream(draft), functions, counters};
+    fputs("{\"displayTimeUnit\":\"ns\",\"traceEvents\":[\n", writer.file);
+    write_names(writer.file, trace);
+    progress_start("Writing", trace->size);
+    trace_replay(trace, write_event, &writer);
+    progress_end();
+    fputs("\n]}\n", writer.file);
+    draft_commit(draft, NULL);
+}
