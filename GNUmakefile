@@ -21,17 +21,19 @@ VERSION := $(shell sed -n 's/.*define WRAP_VERSION "\(.*\)"/\1/p' runtime/layout
 DATA := $(patsubst mk/%,$(BUILD)/share/wrapcc/%,mk/wrap.mk mk/wrap-make.sh $(wildcard mk/recipes/*))
 # The MPI observer is compiled where it is used.
 SOURCE_DATA := $(addprefix $(BUILD)/share/wrapcc/,runtime/layout.h runtime/observer.h $(wildcard runtime/observers/mpi/*))
+PAGE := $(patsubst lib/page/assets/%,$(BUILD)/share/wrapcc/page/%,$(wildcard lib/page/assets/*))
 MODULE_FILES := $(BUILD)/share/pkgconfig/wrapcc.pc $(BUILD)/share/modulefiles/wrapcc
 
 $(DATA): $(BUILD)/share/wrapcc/%: mk/%
 $(SOURCE_DATA): $(BUILD)/share/wrapcc/%: %
+$(PAGE): $(BUILD)/share/wrapcc/page/%: lib/page/assets/%
 $(BUILD)/share/pkgconfig/wrapcc.pc: mk/wrapcc.pc runtime/layout.h
 $(BUILD)/share/modulefiles/wrapcc: mk/modulefile
-$(DATA) $(SOURCE_DATA) $(MODULE_FILES):
+$(DATA) $(SOURCE_DATA) $(PAGE) $(MODULE_FILES):
 	@mkdir -p $(@D)
 	@sed 's/@VERSION@/$(VERSION)/' $< >$@
 
-PRODUCTS := $(TOOLS) $(RUNTIME) $(DATA) $(SOURCE_DATA) $(MODULE_FILES)
+PRODUCTS := $(TOOLS) $(RUNTIME) $(DATA) $(SOURCE_DATA) $(PAGE) $(MODULE_FILES)
 all: $(PRODUCTS) $(LINKS)
 
 # The commands find their files from their own place, so the installed tree can be moved.

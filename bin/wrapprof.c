@@ -1,5 +1,7 @@
 #include "lib/basics/diagnostics.h"
 #include "lib/basics/words.h"
+#include "lib/export/export.h"
+#include "lib/page/page.h"
 #include "lib/report/formula.h"
 #include "lib/report/view.h"
 #include "lib/run/merge.h"
@@ -15,6 +17,10 @@ static const char help[] =
     "\n"
     "  report    time by library and by function (the default)\n"
     "  tree      which function made each call, and from which line\n"
+    "  source    the source around each call site, with its figures\n"
+    "  html      write the whole report as one page (-o FILE)\n"
+    "  export    write it for another viewer (-o OUT): --format=otf2, chrome or paraver\n"
+    "            for a trace; cube, tau, callgrind or folded for any run\n"
     "  merge     write the run as one file (-o FILE)\n"
     "  collect   copy this node's local recordings into the run, from a job script\n"
     "\n"
@@ -24,6 +30,8 @@ static const char help[] =
     "  --by=function|site      what a report's rows are\n"
     "  --rank=N, --thread=N    only this rank, or this thread of each process\n"
     "  --derive=NAME=EXPR      a column made of counters, calls and seconds\n"
+    "  --context=N             lines of source around a call site\n"
+    "  --source-path=FOLDER    where sources are that have moved; may be repeated\n"
     "  --format=text|csv|json  csv and json give all rows, and times in seconds\n"
     "  --help, --version\n"
     "\n"
@@ -35,16 +43,18 @@ static const char help[] =
     "  wrapprof tree --depth=1 --rank=3\n"
     "  wrapprof report --sort=calls --limit=10 wrap-app-0f3k9x2m\n"
     "  wrapprof --derive='misses/s=cache-misses/seconds'\n"
+    "  wrapprof html -o report.html\n"
+    "  wrapprof export --format=chrome -o trace.json\n"
     "  wrapprof --format=csv > functions.csv\n";
 
-typedef enum { REPORT, TREE, MERGE, COLLECT } Command;
-#define COMMAND_NAMES "report", "tree", "merge", "collect"
+typedef enum { REPORT, TREE, SOURCE, HTML, EXPORT, MERGE, COLLECT } Command;
+#define COMMAND_NAMES "report", "tree", "source", "html", "export", "merge", "collect"
 
 typedef struct {
     Command command;
     const char *run, *output;
-    const char *format, *sort, *limit;
-    GPtrArray *formulas;
+    const char *format, *sort, *limit, *context;
+    GPtrArray *formulas, *source_folders;
     ReadOptions read;
     ViewOptions view;
 } Options;
@@ -78,6 +88,14 @@ static void take_option(Options *options, int letter)
     case 'D':
         words_add(options->formulas, optarg);
         break;
+    case 'c':
+        options->context = optarg;
+        break;
+    case 'p':
+        if (!g_file_test(optarg, G_FILE_TEST_IS_DIR))
+            die("--source-path=%s: no such folder", optarg);
+        words_add(options->source_folders, optarg);
+        break;
     case 'o':
         options->output = optarg;
         break;
@@ -103,7 +121,7 @@ static void read_options(Options *options, int count, char **arguments)
         die_of_usage("%s: takes a command and one run; see --help", arguments[optind]);
     options->command = command >= 0 ? (Command)command : REPORT;
     options->run = arguments[optind];
-    if (options->output && options->command != MERGE)
+    if (options->output && (options->command < HTML || options->command == COLLECT))
         die_of_usage("-o %s: this command prints its result; use > instead", options->output);
     if (options->command >= MERGE && (options->read.rank != ANY || options->read.thread != ANY))
         die_of_usage("%s: takes the whole run; leave out --rank and --thread",
@@ -112,16 +130,21 @@ static void read_options(Options *options, int count, char **arguments)
 
 static void settle_view(Options *options)
 {
-    enum { ROWS = 30, SIDE_ROWS = 10 };
+    enum { ROWS = 30, SIDE_ROWS = 10, CONTEXT = 2, PAGE_CONTEXT = 5 };
     ViewOptions *view = &options->view;
-    view->format = options->format ? options_format(options->format) : FORMAT_TEXT;
+    view->format = options->format && options->command != EXPORT ? options_format(options->format)
+                                                                 : FORMAT_TEXT;
     view->sort = options->sort ? (SortKey)options_choose("--sort", options->sort, WORDS(SORT_NAMES))
-                 : options->command == TREE ? SORT_TOTAL
-                                            : SORT_SELF;
-    view->limit = options->limit                ? options_number("--limit", options->limit)
-                  : view->format == FORMAT_TEXT ? ROWS
-                                                : 0;
+                 : options->command != REPORT ? SORT_TOTAL
+                                              : SORT_SELF;
+    view->limit = options->limit ? options_number("--limit", options->limit)
+                  : view->format == FORMAT_TEXT && options->command != HTML ? ROWS
+                                                                            : 0;
     view->side_limit = options->limit ? view->limit : SIDE_ROWS;
+    view->context = options->context           ? options_number("--context", options->context)
+                    : options->command == HTML ? PAGE_CONTEXT
+                                               : CONTEXT;
+    view->source_folders = options->source_folders;
     options->read.sites =
         options->command != REPORT || view->by_site || view->format == FORMAT_JSON;
 }
@@ -134,10 +157,17 @@ static int run_command(Options *options)
         return run_merge(folder, options->output);
     if (options->command == COLLECT)
         return run_collect(folder);
+    if (options->command == EXPORT)
+        return export_run(folder, &options->read, options->format, options->output);
+    if (options->command == HTML)
+        return page_write(folder, &options->read, options->view, options->formulas,
+                          options->output);
     g_autoptr(Run) run = run_read(folder, &options->read);
     g_autoptr(GPtrArray) formulas = formulas_for(run, options->formulas);
     options->view.formulas = formulas;
-    (options->command == TREE ? view_tree : view_report)(run, &options->view);
+    (options->command == TREE     ? view_tree
+     : options->command == SOURCE ? view_source
+                                  : view_report)(run, &options->view);
     return run->unreadable ? EXIT_FAILURE : EXIT_SUCCESS;
 }
 
@@ -145,7 +175,8 @@ int main(int count, char **arguments)
 {
     diagnostics_start("wrapprof");
     g_autoptr(GPtrArray) formulas = words_new();
-    Options options = {.formulas = formulas, .read = READ_ALL};
+    g_autoptr(GPtrArray) source_folders = words_new();
+    Options options = {.formulas = formulas, .source_folders = source_folders, .read = READ_ALL};
     read_options(&options, count, arguments);
     return finish_output(run_command(&options));
 }

@@ -199,7 +199,7 @@ static json_t *lines_to_json(const Run *run, const ViewOptions *options, bool by
     return rows;
 }
 
-json_t *report_to_json(const Run *run, const ViewOptions *options)
+static json_t *report_to_json(const Run *run, const ViewOptions *options)
 {
     json_t *report = summary_to_json(run), *libraries = json_array();
     g_autoptr(GArray) lines = lines_of_libraries(run);

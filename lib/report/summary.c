@@ -261,6 +261,9 @@ json_t *summary_to_json(const Run *run)
                   "program_seconds", run->program->figures.exclusive,                    //
                   "overhead_seconds", run->overhead, "open_calls", open_calls,           //
                   "notes", words_to_json(collect_notes(run)));
+    g_autofree char *why = describe_incompleteness(run);
+    if (*why)
+        json_object_set_new(summary, "incomplete", json_string(why));
     if (run->ranks) {
         json_object_set_new(summary, "ranks", json_integer(run->members->len));
         json_object_set_new(summary, "ranks_expected", json_integer(run->ranks));
