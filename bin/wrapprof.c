@@ -107,11 +107,12 @@ static void take_option(Options *options, int letter)
 static void read_options(Options *options, int count, char **arguments)
 {
     static const struct option known[] = {
-        {"sort", required_argument, NULL, 's'},   {"limit", required_argument, NULL, 'n'},
-        {"depth", required_argument, NULL, 'd'},  {"by", required_argument, NULL, 'b'},
-        {"rank", required_argument, NULL, 'r'},   {"thread", required_argument, NULL, 't'},
-        {"derive", required_argument, NULL, 'D'}, {"format", required_argument, NULL, 'f'},
-        {"output", required_argument, NULL, 'o'}, OPTIONS_COMMON,
+        {"sort", required_argument, NULL, 's'},        {"limit", required_argument, NULL, 'n'},
+        {"depth", required_argument, NULL, 'd'},       {"by", required_argument, NULL, 'b'},
+        {"rank", required_argument, NULL, 'r'},        {"thread", required_argument, NULL, 't'},
+        {"derive", required_argument, NULL, 'D'},      {"context", required_argument, NULL, 'c'},
+        {"source-path", required_argument, NULL, 'p'}, {"format", required_argument, NULL, 'f'},
+        {"output", required_argument, NULL, 'o'},      OPTIONS_COMMON,
     };
     for (int letter; (letter = options_next(count, arguments, ":n:o:h", known, help)) >= 0;)
         take_option(options, letter);

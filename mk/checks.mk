@@ -16,8 +16,13 @@ demo:
 check:
 	$(call need,build demo check)
 	@+$(SUBMAKE) all
+	-@+$(SUBMAKE) $(BUILD)/node_modules
 	@+$(SUBMAKE) all BUILD=$(BUILD)/sanitized CFLAGS='-O1 -g $(SANITIZE)'
 	@tests/run.sh "$(abspath $(BUILD))"
+
+$(BUILD)/node_modules: tests/readers/package.json
+	@mkdir -p $(BUILD) && cp $< $(BUILD)
+	@cd $(BUILD) && npm install --silent --ignore-scripts --no-package-lock && touch node_modules
 
 bench:
 	$(call need,build demo bench)
@@ -40,14 +45,14 @@ fuzz:
 $(BUILD)/parsers: $(BUILD)/objects/tools/tests/fuzz/parsers.o $(TOOL_ARCHIVE)
 	$(CC) $(CFLAGS) -fsanitize=fuzzer $^ $(TOOL_LIBS) -o $@
 
-CODE := $(shell find bin examples lib runtime tests wrapgen -name '*.[ch]')
+CODE := $(shell find bin examples lib runtime tests wrapgen -name '*.[ch]' -o -name '*.js' -o -name '*.mjs')
 SCRIPTS := .ci/run $(shell find mk tests -name '*.sh' -o -name '*.bash' -o -name '*.bats')
 TIDY := $(patsubst %,tidy/%,$(filter %.c,$(CODE)))
 
 lint:
 	$(call need,build demo check lint)
-	clang-format --dry-run --Werror $(CODE)
-	shellcheck --external-sources --source-path=SCRIPTDIR $(SCRIPTS)
+	@clang-format --dry-run --Werror $(CODE)
+	@shellcheck --external-sources --source-path=SCRIPTDIR $(SCRIPTS)
 	@+$(SUBMAKE) all BUILD=$(BUILD)/strict WERROR=1
 	@+$(SUBMAKE) --keep-going --output-sync $(TIDY)
 

@@ -71,7 +71,8 @@ void frames_charge(Thread *thread, uint64_t now)
     uint64_t last = thread->last;
     if (now > last && __atomic_compare_exchange_n(&thread->last, &last, now, false,
                                                   __ATOMIC_RELAXED, __ATOMIC_RELAXED))
-        thread->top->node->self += now - last;
+        *(thread->top == thread->borrowed ? &thread->record->start : &thread->top->node->self) +=
+            now - last;
 }
 
 void frames_skip(Thread *thread, uint64_t ticks)

@@ -16,7 +16,7 @@ void frames_end_innermost(const Hub *hub, Thread *thread);
 
 /* The trampoline's steps, for regions. Like it, they need no shield. */
 
-/* Gives the time up to `now` to the innermost frame. */
+/* Gives the time up to `now` to the innermost frame; or if that is borrowed, to nothing. */
 void frames_charge(Thread *thread, uint64_t now);
 /* Gives that much of the time since the last event to nothing. */
 void frames_skip(Thread *thread, uint64_t ticks);

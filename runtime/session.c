@@ -106,12 +106,8 @@ void session_finish(const Hub *hub)
     Session *session = hub->session;
     WrapHeader *header = session->store.header;
     Thread *own = threads_find(session);
-    if (own) {
-        const bool probed = own->probed;
-        own->probed = false; /* the probe may need the lock; it catches up at the next event */
+    if (own && own != this_thread) /* else start.c has, without the lock that a probe may need */
         frames_drop_stale(own, (uintptr_t)__builtin_frame_address(0));
-        own->probed = probed;
-    }
     if (hub->paused)
         account_for_pause(hub);
     clock_update(hub);

@@ -5,6 +5,7 @@
 #include "runtime/start.h"
 
 #include "runtime/checkpoint.h"
+#include "runtime/frames.h"
 #include "runtime/helper.h"
 #include "runtime/message.h"
 #include "runtime/modules.h"
@@ -217,6 +218,8 @@ static void *finish_shielded(void *context, void *unused)
 {
     (void)unused;
     Hub *hub = context;
+    if (this_thread && this_thread->pulse->alive)
+        frames_drop_stale(this_thread, (uintptr_t)__builtin_frame_address(0));
     hub_lock(hub);
     Copy **link = &hub->copies;
     while (*link && *link != &this_copy)

@@ -169,3 +169,23 @@ in_every_mode() {
     same
     counted "$@"
 }
+
+# read_back FORMAT FILTER [RUN]: exports the run, reads that back, and the jq filter is true of the
+# result. There $report is the run's report, and `agrees` says that each function's figures are its.
+read_back() {
+    local out=export.$1
+    need node
+    [ "$1" != paraver ] || out=export.prv
+    export TRACE_ENGINE=${BUILD%/sanitized}/node_modules/@paulirish/trace_engine
+    [ "$1" != chrome ] || [ -d "$TRACE_ENGINE" ] || missing "Chromium's trace engine"
+    [ "$1" != otf2 ] || need otf2-print
+    rm -rf "$out"
+    wrapprof export "${3:-run}" --format="$1" -o "$out"
+    node "$ROOT/tests/readers/read.mjs" "$1" "$out" >read.json
+    # shellcheck disable=SC2016 # jq's variables
+    jq -e --argjson report "$(wrapprof --format=json "${3:-run}")" '
+        def near($x): (. - $x | fabs) <= 2e-5 + $x / 1000;
+        def agrees: .functions as $read | all($report.functions[]; . as $row | $read[.name]
+            | (.calls // $row.calls) == $row.calls and (.self | near($row.exclusive_seconds)));
+        '"$2" read.json >/dev/null || fail "$1: does not hold: $2" "$(jq -c . read.json)" "$(wrapprof "${3:-run}")"
+}

@@ -1,7 +1,7 @@
 /* Bratu's problem in one dimension, u'' + exp(u) = 0, by Newton's method with callbacks. */
 #include <petscsnes.h>
 
-enum { POINTS = 400 };
+enum { POINTS = 8000 };
 static const PetscReal step_squared = 1.0 / ((POINTS + 1) * (POINTS + 1));
 
 static PetscErrorCode residual(SNES solver, Vec guess, Vec result, void *context)

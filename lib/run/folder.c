@@ -193,6 +193,7 @@ static char *read_part(const Part *part, guint8 *bytes)
     if (!why && (size < part->header.used || header->start_unix_ns != part->header.start_unix_ns))
         why = g_strdup("a new checkpoint took its place meanwhile; try again");
     *header = part->header;
+    header->trace_size = 0; /* it is not among these bytes */
     return why ? why : profile_check((Span){(const char *)bytes, size});
 }
 

@@ -1,10 +1,13 @@
-/* Bounces 8 bytes between two ranks. Prints the nanoseconds per MPI call of one rank, with blocking
- * calls and with non-blocking ones: the best of several rounds. */
+/* pingpong [TRIPS]: bounces 8 bytes between two ranks. Prints the nanoseconds per MPI call of one
+ * rank, with blocking calls and with non-blocking ones: the best of several rounds. */
 #include <mpi.h>
 #include <stdbool.h>
 #include <stdio.h>
+#include <stdlib.h>
 
-enum { ROUNDS = 20, TRIPS = 20000 };
+enum { ROUNDS = 20 };
+
+static int trips = 20000;
 
 static void move(bool sending, bool blocking, int peer)
 {
@@ -28,9 +31,9 @@ static double measure(int rank, bool blocking)
     double best = 1e9;
     for (int round = 0; round < ROUNDS; round++) {
         const double start = MPI_Wtime();
-        for (int i = 0; i < 2 * TRIPS; i++)
+        for (int i = 0; i < 2 * trips; i++)
             move(i % 2 == rank, blocking, 1 - rank);
-        const double each = 1e9 * (MPI_Wtime() - start) / TRIPS / (blocking ? 2 : 4);
+        const double each = 1e9 * (MPI_Wtime() - start) / trips / (blocking ? 2 : 4);
         best = each < best ? each : best;
     }
     return best;
@@ -40,6 +43,7 @@ int main(int count, char **arguments)
 {
     int rank = 0;
     MPI_Init(&count, &arguments);
+    trips = count > 1 ? (int)strtol(arguments[1], NULL, 10) : trips;
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     const double blocking = measure(rank, true), waiting = measure(rank, false);
     if (rank == 0)

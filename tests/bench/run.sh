@@ -126,17 +126,36 @@ if command -v mpicc >/dev/null; then
     row "    Irecv, Isend and Wait" "$(calculate %.1f "$waiting - $plain_waiting") ns" "" "60 ns"
 fi
 
-# 1,000 call paths: 250 functions, each called from 4 lines.
-seq 250 | sed 's/.*/void f&(void) {}/' >many.c
-{
-    seq 250 | sed 's/.*/void f&(void);/'
-    echo 'int main(void) {'
-    for _ in 1 2 3 4; do seq 250 | sed 's/.*/f&();/'; done
-    echo '}'
-} >sites.c
-cc -c many.c && ar rcs libmany.a many.o
-wrapcc --wrap=many -g sites.c libmany.a -o sites
-WRAP_OUT=one ./sites
+echo
+row "Large runs" "" "" ""
+read -r milliseconds kib < <(./stopwatch 3 sh -c 'rm -rf otf2 && exec wrapprof export traced --format=otf2 -o otf2')
+row "  OTF2, events a second" "$(calculate %.1f "30e3 / $milliseconds") M" "$((kib / 1024)) MiB" "5 M"
+rm -rf otf2 traced
+
+# many_paths FUNCTIONS: leaves in ./one a run that calls each function from 4 lines.
+many_paths() {
+    seq "$1" | sed 's/.*/void f&(void) {}/' >many.c
+    {
+        seq "$1" | sed 's/.*/void f&(void);/'
+        echo 'int main(void) {'
+        for _ in 1 2 3 4; do seq "$1" | sed 's/.*/f&();/'; done
+        echo '}'
+    } >sites.c
+    cc -c many.c && ar rcs libmany.a many.o
+    wrapcc --wrap=many -g sites.c libmany.a -o sites
+    rm -rf one && WRAP_OUT=one ./sites
+}
+
+if command -v chromium >/dev/null; then
+    many_paths 2500
+    wrapprof html one -o page.html
+    echo '<script>document.body.offsetHeight; document.title = "ready " + performance.now()</script>' >>page.html
+    opened=$(chromium --headless --no-sandbox --disable-background-networking --dump-dom page.html 2>/dev/null |
+        sed -n 's/.*<title>ready \([0-9]*\).*/\1/p')
+    row "  opening a page of 10,000 paths" "$opened ms" "" "1000 ms"
+fi
+
+many_paths 250
 cc -O2 -I"$here/../.." "$here/clone_ranks.c" -o clone_ranks
 for ranks in 1000 10000; do
     mkdir "ranks$ranks"

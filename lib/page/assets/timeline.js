@@ -1,7 +1,6 @@
 // The trace. Each lane is a row of steps, each with the function that took most of it: 0 for the
 // program's own code, and -1 outside the trace.
-function timeline()
-{
+function timeline() {
     if (!data.timeline)
         return null;
     const {step, steps, threads} = data.timeline, AXIS = 24;
@@ -19,10 +18,10 @@ function timeline()
     const reset = make('button.plain', {hidden: true, onclick: () => zoom(0, steps)}, 'Show all');
 
     // A pixel that covers many steps is divided among the libraries, so short calls still show.
-    function drawShares(pen, colour, cells, top, tall, width)
-    {
+    function drawShares(pen, colour, cells, top, tall, width) {
         for (let x = LABELS; x < width; x++) {
-            const shares = data.libraries.map(() => 0), first = Math.floor(stepAt(x)), end = Math.max(Math.floor(stepAt(x + 1)), first + 1);
+            const shares = data.libraries.map(() => 0), first = Math.floor(stepAt(x)),
+                  end = Math.max(Math.floor(stepAt(x + 1)), first + 1);
             for (let i = first; i < end; i++)
                 if (cells[i] >= 0)
                     shares[owner(cells[i])] += tall / (end - first);
@@ -34,8 +33,7 @@ function timeline()
         }
     }
 
-    function drawNames(pen, colour, cells, top, tall)
-    {
+    function drawNames(pen, colour, cells, top, tall) {
         for (let start = from, end; start < to; start = end) {
             for (end = start + 1; end < to && cells[end] === cells[start];)
                 end++;
@@ -45,20 +43,24 @@ function timeline()
             pen.fillStyle = colour('--card');
             pen.fillRect(Math.round(x), top, 1, tall);
             pen.fillStyle = colour('--ink');
-            writeFitting(pen, nameOf(cells[start]), x + 5, top + tall / 2, tall >= 14 ? wide - 9 : 0);
+            writeFitting(pen, nameOf(cells[start]), x + 5, top + tall / 2,
+                         tall >= 14 ? wide - 9 : 0);
         }
     }
 
-    function drawAxis(pen, colour, width)
-    {
+    function drawAxis(pen, colour, width) {
         const rough = 130 * perPixel * step, power = 10 ** Math.floor(Math.log10(rough));
-        const gap = power * ([1, 2, 5].find(factor => factor * power >= rough) || 10), top = lanes.length * height;
-        const [unit, scale] = to * step >= 1 ? ['s', 1] : to * step >= 1e-3 ? ['ms', 1e3] : ['µs', 1e6];
+        const gap = power * ([1, 2, 5].find(factor => factor * power >= rough) || 10),
+              top = lanes.length * height;
+        const [unit, scale] = to * step >= 1      ? ['s', 1]
+                              : to * step >= 1e-3 ? ['ms', 1e3]
+                                                  : ['µs', 1e6];
         pen.fillStyle = colour('--dim');
         for (let time = Math.ceil(from * step / gap) * gap; time <= to * step; time += gap) {
             const x = LABELS + (time / step - from) / perPixel;
             pen.fillRect(Math.round(x), top, 1, 5);
-            writeFitting(pen, `${Number((time * scale).toPrecision(9))} ${unit}`, x + 3, top + 14, width - x > 70 ? 120 : 0);
+            writeFitting(pen, `${Number((time * scale).toPrecision(9))} ${unit}`, x + 3, top + 14,
+                         width - x > 70 ? 120 : 0);
         }
     }
 
@@ -72,10 +74,19 @@ function timeline()
         });
         drawAxis(pen, colour, width);
     });
-    const band = make('div', {hidden: true, style: {position: 'absolute', top: 0, bottom: 0, background: 'var(--accent)', opacity: 0.25, pointerEvents: 'none'}});
+    const band = make('div', {
+        hidden: true,
+        style: {
+            position: 'absolute',
+            top: 0,
+            bottom: 0,
+            background: 'var(--accent)',
+            opacity: 0.25,
+            pointerEvents: 'none'
+        }
+    });
 
-    function zoom(first, last)
-    {
+    function zoom(first, last) {
         from = Math.max(0, Math.min(Math.floor(first), steps - 20));
         to = Math.min(steps, Math.max(Math.ceil(last), from + 20));
         reset.hidden = to - from === steps;
@@ -86,11 +97,15 @@ function timeline()
     canvas.onpointerdown = event => { dragged = event.offsetX; };
     canvas.onpointermove = event => {
         band.hidden = dragged === null;
-        Object.assign(band.style, {left: `${Math.min(dragged, event.offsetX)}px`, width: `${Math.abs(event.offsetX - dragged)}px`});
+        Object.assign(band.style, {
+            left: `${Math.min(dragged, event.offsetX)}px`,
+            width: `${Math.abs(event.offsetX - dragged)}px`
+        });
     };
     canvas.onpointerup = canvas.onpointerleave = event => {
         if (dragged !== null && Math.abs(event.offsetX - dragged) > 4)
-            zoom(stepAt(Math.min(dragged, event.offsetX)), stepAt(Math.max(dragged, event.offsetX)));
+            zoom(stepAt(Math.min(dragged, event.offsetX)),
+                 stepAt(Math.max(dragged, event.offsetX)));
         dragged = null;
         band.hidden = true;
     };
@@ -98,6 +113,9 @@ function timeline()
         const cell = x >= LABELS ? lanes[Math.floor(y / height)]?.cells[Math.floor(stepAt(x))] : -1;
         return cell >= 0 && `${nameOf(cell)}\nat ${seconds(stepAt(x) * step)}`;
     });
-    const hint = `The innermost call, in steps of ${seconds(step)}${threads > lanes.length ? `, in ${lanes.length} of ${count(threads)} threads` : ''}. Drag to zoom.`;
-    return section('timeline', 'Timeline', hint, reset, make('div', {style: {position: 'relative'}}, canvas, band));
+    const hint = `The innermost call, in steps of ${seconds(step)}${
+        threads > lanes.length ? `, in ${lanes.length} of ${count(threads)} threads`
+                               : ''}. Drag to zoom.`;
+    return section('timeline', 'Timeline', hint, reset,
+                   make('div', {style: {position: 'relative'}}, canvas, band));
 }
