@@ -19,7 +19,7 @@ static const char help[] =
     "  --exclude=GLOB          leave the functions that match alone\n"
     "  --filter=FILE           a Score-P filter file\n"
     "  --name=NAME             the library's name in reports\n"
-    "  --default-mode=MODE     off (the default), count, light or profile\n"
+    "  --default-mode=MODE     off (the default), count, light, profile or trace\n"
     "  --format=text|csv|json  for scan and check\n"
     "  --help, --version\n"
     "\n"

@@ -57,7 +57,7 @@ END
     grep -q '^wrapped;main;omp parallel;omp region main.c:1.;apply;outer;one [0-9]*$' export.folded
     need callgrind_annotate
     read_back callgrind agrees
-    callgrind_annotate --auto=yes export.callgrind | grep -A1 'MPI_Send(box' | grep '=> mpi:MPI_Send (30x)'
+    callgrind_annotate export.callgrind main.c | grep -A1 'MPI_Send(box' | grep '=> mpi:MPI_Send (30x)'
     wrapprof merge run && rm -r run
     read_back otf2 'agrees and .messages == 60' run.wrap
 }

@@ -1,4 +1,5 @@
-/* Chromium's trace events, in JSON. Times are in microseconds. */
+/* Chromium's trace events, in JSON. Times are in microseconds. Each call is one complete event, as
+ * Chromium's own reader would pair one thread's beginnings with another's ends. */
 #include "lib/export/export.h"
 
 #include "lib/basics/draft.h"
@@ -13,6 +14,7 @@
 typedef struct {
     FILE *file;
     GPtrArray *functions, *counters; /* their names, in JSON */
+    GPtrArray *starts;               /* for each track, those of its open calls */
 } Writer;
 
 static char *quote(const char *text)
@@ -27,7 +29,7 @@ static char *quote(const char *text)
 static void begin(FILE *file, char phase, const Track *track, uint64_t time)
 {
     fprintf(file, ",\n{\"ph\":\"%c\",\"pid\":%u,\"tid\":%u,\"ts\":%" PRIu64 ".%03u,", phase,
-            track->process, track->member.thread, time / 1000, (unsigned)(time % 1000));
+            track->process, track->number + 1, time / 1000, (unsigned)(time % 1000));
 }
 
 static void write_message(FILE *file, const Event *event)
@@ -50,8 +52,14 @@ static void write_event(const Event *event, void *context)
 {
     const Writer *writer = context;
     FILE *file = writer->file;
-    if (event->kind == EVENT_ENTER || event->kind == EVENT_LEAVE) {
-        begin(file, event->kind == EVENT_ENTER ? 'B' : 'E', event->track, event->time);
+    GArray *starts = writer->starts->pdata[event->track->number];
+    if (event->kind == EVENT_ENTER) {
+        g_array_append_vals(starts, &event->time, 1);
+    } else if (event->kind == EVENT_LEAVE) {
+        const uint64_t start = g_array_index(starts, uint64_t, --starts->len);
+        begin(file, 'X', event->track, start);
+        fprintf(file, "\"dur\":%" PRIu64 ".%03u,", (event->time - start) / 1000,
+                (unsigned)((event->time - start) % 1000));
         fputs(writer->functions->pdata[event->node->function->number], file);
     } else if (event->kind == EVENT_SEND || event->kind == EVENT_RECEIVE) {
         write_message(file, event);
@@ -78,7 +86,7 @@ static void write_names(FILE *file, const Trace *trace)
         fprintf(file,
                 "%s{\"ph\":\"M\",\"pid\":%u,\"tid\":%u,\"ts\":0,\"cat\":\"__metadata\",\"name\":"
                 "\"thread_name\",\"args\":{\"name\":\"thread %u\"}}",
-                i ? ",\n" : "", track->process, track->member.thread, track->member.thread);
+                i ? ",\n" : "", track->process, track->number + 1, track->member.thread);
         if (track->sibling)
             continue;
         begin(file, 'M', track, 0);
@@ -101,9 +109,12 @@ void export_chrome(Folder *folder, const ReadOptions *options, const char *outpu
     }
     for (guint i = 0; i < run->counters->len; i++)
         g_ptr_array_add(counters, quote(run->counters->pdata[i]));
+    g_autoptr(GPtrArray) starts = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
+    for (guint i = 0; i < trace->tracks->len; i++)
+        g_ptr_array_add(starts, g_array_new(FALSE, FALSE, sizeof(uint64_t)));
 
     Draft *draft = draft_open(output);
-    Writer writer = {draft_stream(draft), functions, counters};
+    Writer writer = {draft_stream(draft), functions, counters, starts};
     fputs("{\"displayTimeUnit\":\"ns\",\"traceEvents\":[\n", writer.file);
     write_names(writer.file, trace);
     progress_start("Writing", trace->size);

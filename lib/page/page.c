@@ -14,7 +14,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_MARKS = 500 };
+enum { MOST_MARKS = 120 };
 
 static json_t *libraries_to_json(const Run *run)
 {

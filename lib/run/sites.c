@@ -9,12 +9,20 @@
 #include <stdlib.h>
 #include <string.h>
 
+typedef struct {
+    Dwarf_Addr low, high, bias;
+    const char *symbol;
+    bool has_unit, has_scope;
+    Dwarf_Die unit, scope;
+} Caller;
+
 struct RunModule {
     char *path, *build_id;
     uint64_t file_size, modified_unix_ns;
     Dwfl *session;     /* NULL until it is opened */
     Dwfl_Module *file; /* NULL if the file cannot be trusted */
     GHashTable *sites; /* by address */
+    GArray *callers;
 };
 
 struct Sites {
@@ -38,6 +46,7 @@ static void module_free(void *data)
     g_free(module->build_id);
     dwfl_end(module->session);
     g_hash_table_unref(module->sites);
+    g_array_unref(module->callers);
     g_free(module);
 }
 
@@ -75,7 +84,8 @@ RunModule *sites_module(Sites *sites, const WrapModule *record)
                           record->modified_unix_ns,
                           NULL,
                           NULL,
-                          g_hash_table_new(NULL, NULL)};
+                          g_hash_table_new(NULL, NULL),
+                          g_array_new(FALSE, FALSE, sizeof(Caller))};
     g_hash_table_insert(sites->modules, g_steal_pointer(&key), module);
     return module;
 }
@@ -190,7 +200,8 @@ static bool find_scope(Dwarf_Die *scope, Dwarf_Addr address, int wanted, bool ev
     Dwarf_Die child;
     for (int end = dwarf_child(scope, &child); !end; end = dwarf_siblingof(&child, &child)) {
         const int tag = dwarf_tag(&child);
-        const bool holds = dwarf_haspc(&child, address) > 0;
+        const bool holds =
+            (tag == wanted || dwarf_haschildren(&child)) && dwarf_haspc(&child, address) > 0;
         if (holds && tag == wanted) {
             *found = child;
             return true;
@@ -202,15 +213,38 @@ static bool find_scope(Dwarf_Die *scope, Dwarf_Addr address, int wanted, bool ev
     return false;
 }
 
-static char *name_at(const RunModule *module, uint32_t return_address)
+/* Searching the symbols and the debug information is slow, and most functions have several sites.
+ */
+static Caller find_caller(const RunModule *module, Dwarf_Addr call)
 {
+    for (guint i = module->callers->len; i--;) {
+        const Caller *known = &g_array_index(module->callers, Caller, i);
+        if (call >= known->low && call < known->high)
+            return *known;
+    }
+    Caller caller = {0};
     GElf_Off offset = 0;
     GElf_Sym symbol = {0};
-    const char *name = module->file ? dwfl_module_addrinfo(module->file, return_address - 1,
-                                                           &offset, &symbol, NULL, NULL, NULL)
-                                    : NULL;
-    if (name && *name && offset < symbol.st_size)
-        return name_of_symbol(name);
+    const char *name = dwfl_module_addrinfo(module->file, call, &offset, &symbol, NULL, NULL, NULL);
+    const Dwarf_Die *unit = unit_at(module->file, call, &caller.bias);
+    if (unit) {
+        caller.unit = *unit;
+        caller.has_unit = true;
+        caller.has_scope =
+            find_scope(&caller.unit, call - caller.bias, DW_TAG_subprogram, false, &caller.scope) ||
+            find_scope(&caller.unit, call - caller.bias, DW_TAG_subprogram, true, &caller.scope);
+    }
+    if (name && *name && offset < symbol.st_size) {
+        caller.symbol = name;
+        caller.low = call - offset;
+        caller.high = caller.low + symbol.st_size;
+        g_array_append_val(module->callers, caller);
+    }
+    return caller;
+}
+
+static char *name_address(const RunModule *module, uint32_t return_address)
+{
     g_autofree char *file = words_printable(string_basename(module->path));
     return g_strdup_printf("%s+0x%x", file, return_address);
 }
@@ -218,22 +252,21 @@ static char *name_at(const RunModule *module, uint32_t return_address)
 /* The line table speaks of the innermost inlined function, so that is the caller to name. */
 static const Site *look_up(const Sites *sites, const RunModule *module, uint32_t return_address)
 {
-    const Dwarf_Addr call = return_address - 1;
-    Dwarf_Addr bias = 0;
-    Dwarf_Die *unit = module->file ? unit_at(module->file, call, &bias) : NULL;
-    Dwarf_Line *line = unit ? dwarf_getsrc_die(unit, call - bias) : NULL;
+    Caller found = module->file ? find_caller(module, return_address - 1) : (Caller){0};
+    const Dwarf_Addr call = return_address - 1 - found.bias;
+    Dwarf_Die *unit = &found.unit;
+    Dwarf_Line *line = found.has_unit ? dwarf_getsrc_die(unit, call) : NULL;
     Dwarf_Files *files = NULL;
     int number = 0;
-    char *caller = name_at(module, return_address);
+    char *caller =
+        found.symbol ? name_of_symbol(found.symbol) : name_address(module, return_address);
     if (!line || dwarf_lineno(line, &number) != 0 || dwarf_getsrcfiles(unit, &files, NULL) != 0)
         return intern(sites, caller, NULL, NULL, 0, NULL);
 
     const Site *outer = NULL;
-    Dwarf_Die scope, inner;
-    const bool in_function = find_scope(unit, call - bias, DW_TAG_subprogram, false, &scope) ||
-                             find_scope(unit, call - bias, DW_TAG_subprogram, true, &scope);
-    for (; in_function && find_scope(&scope, call - bias, DW_TAG_inlined_subroutine, false, &inner);
-         scope = inner) {
+    for (Dwarf_Die inner; found.has_scope &&
+                          find_scope(&found.scope, call, DW_TAG_inlined_subroutine, false, &inner);
+         found.scope = inner) {
         const char *name = text_of(&inner, DW_AT_linkage_name);
         name = name ? name : text_of(&inner, DW_AT_name);
         if (!name || !*name)
@@ -263,8 +296,7 @@ char *sites_describe(const Site *site, const RunModule *module, uint32_t return_
 {
     if (site->file)
         return g_strdup_printf("%s:%d", string_basename(site->file), site->line);
-    g_autofree char *file = words_printable(string_basename(module->path));
-    g_autofree char *address = g_strdup_printf("%s+0x%x", file, return_address);
+    g_autofree char *address = name_address(module, return_address);
     return strcmp(site->caller, address) == 0 ? g_strdup(address)
                                               : g_strdup_printf("%s (%s)", site->caller, address);
 }
