@@ -114,7 +114,7 @@ Thread *threads_current(Hub *hub)
         message_out_of_memory(hub);
     hub_unlock(hub);
     this_thread = thread;
-    if (recycled) {
+    if (thread && recycled) {
         teams_settle(hub, thread);
         frames_abandon_above(thread, thread->root);
         frames_skip(thread, clock_now(hub) - thread->last);

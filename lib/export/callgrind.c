@@ -88,6 +88,8 @@ void export_callgrind(Folder *folder, const ReadOptions *options, const char *ou
         const bool has_line = row->site && row->parent && row->parent->body &&
                               g_strcmp0(row->site->path, row->parent->body->path) == 0;
         write_function(&writer, row->parent, false);
+        if (has_line) /* callgrind_annotate shows only the lines that have a cost of their own */
+            fprintf(writer.file, "%d 0\n", row->site->line);
         write_function(&writer, row, true);
         fprintf(writer.file, "calls=%" PRIu64 " 0\n", row->node ? MAX(figures->calls, 1) : 1);
         write_costs(&writer, has_line ? row->site->line : 0, figures->inclusive,

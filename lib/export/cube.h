@@ -24,7 +24,7 @@ typedef struct {
 } Metric;
 
 typedef struct {
-    Member member;
+    Participant member;
     unsigned process;
     unsigned visit; /* its place in the order of reading */
     char *host;

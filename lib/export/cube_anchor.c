@@ -47,7 +47,8 @@ static void add_regions(GString *xml, const Run *run)
 static void add_nodes(GString *xml, const GPtrArray *nodes)
 {
     for (guint i = 0; i < nodes->len; i++) {
-        const Node *node = nodes->pdata[i], *next = i + 1 < nodes->len ? nodes->pdata[i + 1] : NULL;
+        const Node *node = nodes->pdata[i];
+        const unsigned next = i + 1 < nodes->len ? ((const Node *)nodes->pdata[i + 1])->depth : 0;
         g_autofree char *file =
             node->site && node->site->file ? name_for_xml(node->site->file) : NULL;
         g_string_append_printf(xml, "<cnode id=\"%u\"", i);
@@ -55,7 +56,7 @@ static void add_nodes(GString *xml, const GPtrArray *nodes)
             g_string_append_printf(xml, " line=\"%d\" mod=\"%s\"", node->site->line, file);
         g_string_append_printf(xml, " calleeId=\"%u\">\n",
                                node->function ? node->function->number + 1 : 0);
-        for (unsigned depth = next ? next->depth : 0; depth <= node->depth; depth++)
+        for (unsigned depth = next; depth <= node->depth; depth++)
             g_string_append(xml, "</cnode>\n");
     }
 }

@@ -27,7 +27,7 @@ char *name_for_xml(const char *text)
     return escape(text, "&<>\"'");
 }
 
-char *name_of_process(const Run *run, Member member, unsigned process)
+char *name_of_process(const Run *run, Participant member, unsigned process)
 {
     const bool has_rank = member.rank != WRAP_NO_RANK;
     return g_strdup_printf("%s %u", run->ranks && has_rank ? "rank" : "process",

@@ -9,6 +9,6 @@ char *name_in_ascii(const char *text);
 /* The same, with XML's five entities. */
 char *name_for_xml(const char *text);
 /* `rank 3`, or `process 3` without a launcher. `process` stands in where there is no rank. */
-char *name_of_process(const Run *run, Member member, unsigned process);
+char *name_of_process(const Run *run, Participant member, unsigned process);
 
 #endif

@@ -6,7 +6,7 @@
 enum { MOST_BARS = 256, MOST_CELLS = 128, MOST_LANES = 64, ALL_STEPS = 160000, MOST_STEPS = 40000 };
 
 typedef struct {
-    Member member;
+    Participant member;
     unsigned process, count;
     double seconds[];
 } Bar;
@@ -24,7 +24,7 @@ void lanes_keep_thread(const Run *run, const ThreadView *thread, void *context)
     g_ptr_array_add(context, bar);
 }
 
-static char *label_of(const Run *run, Member member, unsigned process)
+static char *label_of(const Run *run, Participant member, unsigned process)
 {
     g_autofree char *name = name_of_process(run, member, process);
     return run->processes == 1             ? g_strdup_printf("thread %u", member.thread)

@@ -57,7 +57,7 @@ static char *format_extreme(const Terminal *terminal, const Spread *spread, Meas
 {
     const Statistic *statistic = &spread->of[measure];
     const double number = most ? statistic->max : statistic->min;
-    const Member member = most ? statistic->at_max : statistic->at_min;
+    const Participant member = most ? statistic->at_max : statistic->at_min;
     g_autofree char *value = measure == MEASURE_CALLS && number < 0x1p63
                                  ? format_count((uint64_t)number)
                                  : format_seconds(terminal, number);

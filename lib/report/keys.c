@@ -47,6 +47,19 @@ json_t *keys_add_site(json_t *object, const Site *site)
     return object;
 }
 
+/* `names` are the keys of the value, of its rank and of its thread. */
+static void add_extreme(json_t *keys, const char *const *names, Measure measure, double value,
+                        Participant who, bool of_threads)
+{
+    json_object_set_new(keys, names[0],
+                        measure == MEASURE_CALLS && value < 0x1p63 ? json_integer((json_int_t)value)
+                                                                   : json_real(value));
+    if (who.rank != WRAP_NO_RANK)
+        set_count(keys, names[1], who.rank);
+    if (of_threads)
+        set_count(keys, names[2], who.thread);
+}
+
 static void add_spread(json_t *object, const Spread *spread, bool of_threads)
 {
     for (Measure measure = 0; measure < MEASURES; measure++) {
@@ -54,18 +67,10 @@ static void add_spread(json_t *object, const Spread *spread, bool of_threads)
         json_t *keys = inner(object, WORDS(MEASURE_NAMES)[measure]);
         set_real(keys, "mean", spread_mean(spread, measure));
         set_real(keys, "stddev", spread_deviation(spread, measure));
-        for (int most = 0; most <= 1; most++) {
-            const double value = most ? statistic->max : statistic->min;
-            const Member member = most ? statistic->at_max : statistic->at_min;
-            json_object_set_new(keys, most ? "max" : "min",
-                                measure == MEASURE_CALLS && value < 0x1p63
-                                    ? json_integer((json_int_t)value)
-                                    : json_real(value));
-            if (member.rank != WRAP_NO_RANK)
-                set_count(keys, most ? "max_rank" : "min_rank", member.rank);
-            if (of_threads)
-                set_count(keys, most ? "max_thread" : "min_thread", member.thread);
-        }
+        add_extreme(keys, WORDS("min", "min_rank", "min_thread"), measure, statistic->min,
+                    statistic->at_min, of_threads);
+        add_extreme(keys, WORDS("max", "max_rank", "max_thread"), measure, statistic->max,
+                    statistic->at_max, of_threads);
     }
 }
 

@@ -87,36 +87,50 @@ static void print_functions(const Run *run, const Terminal *terminal, const GArr
     table_print_section(table, terminal, quota.left_out);
 }
 
+static void add_counts(Table *table, const Run *run, const GPtrArray *formulas,
+                       const Figures *figures, bool inclusive)
+{
+    for (guint i = 0; i < run->counters->len; i++)
+        table_add(
+            table, STYLE_PLAIN,
+            format_count((inclusive ? figures->inclusive_counts : figures->exclusive_counts)[i]));
+    for (guint i = 0; formulas && i < formulas->len; i++)
+        table_add(table, STYLE_PLAIN,
+                  format_number(formula_value(formulas->pdata[i], figures, inclusive)));
+}
+
+static void add_column(GArray *columns, const char *title)
+{
+    g_array_append_vals(columns, &(Column){.title = title, .right_aligned = true}, 1);
+}
+
 /* A row with calls under it has a second line, for its inclusive figures. */
 static void print_counters(const Run *run, const Terminal *terminal, const GArray *lines,
                            const ViewOptions *options)
 {
     const GPtrArray *formulas = options->formulas;
-    const guint counters = run->counters->len, count = counters + (formulas ? formulas->len : 0);
     const Column first[] = {LINE_COLUMNS("Counters"), {.title = ""}};
     g_autoptr(GArray) columns =
         g_array_append_vals(g_array_new(FALSE, FALSE, sizeof(Column)), first, G_N_ELEMENTS(first));
-    for (guint i = 0; i < count; i++) {
-        const char *title = i < counters ? run->counters->pdata[i]
-                                         : ((const Formula *)formulas->pdata[i - counters])->name;
-        g_array_append_vals(columns, &(Column){.title = title, .right_aligned = true}, 1);
-    }
+    for (guint i = 0; i < run->counters->len; i++)
+        add_column(columns, run->counters->pdata[i]);
+    for (guint i = 0; formulas && i < formulas->len; i++)
+        add_column(columns, ((const Formula *)formulas->pdata[i])->name);
     Table *table = table_new((const void *)columns->data, columns->len);
     Quota quota = {.limit = options->limit};
-    for (guint i = 0; count && i < lines->len; i++) {
+    for (guint i = 0; columns->len > G_N_ELEMENTS(first) && i < lines->len; i++) {
         const Figures *figures = line_at(lines, i)->figures;
-        const int rows =
-            quota_admits(&quota) ? 1 + (figures->inclusive > figures->exclusive * (1 + 1e-9)) : 0;
-        for (int inclusive = 0; inclusive < rows; inclusive++) {
-            line_add_cells(table, inclusive ? &(Line){0} : line_at(lines, i));
-            table_add(table, STYLE_DIM, g_strdup(rows == 1 ? NULL : inclusive ? "total" : "self"));
-            for (guint j = 0; j < count; j++)
-                table_add(table, STYLE_PLAIN,
-                          j < counters ? format_count((inclusive ? figures->inclusive_counts
-                                                                 : figures->exclusive_counts)[j])
-                                       : format_number(formula_value(formulas->pdata[j - counters],
-                                                                     figures, inclusive)));
-        }
+        const bool has_callees = figures->inclusive > figures->exclusive * (1 + 1e-9);
+        if (!quota_admits(&quota))
+            continue;
+        line_add_cells(table, line_at(lines, i));
+        table_add(table, STYLE_DIM, g_strdup(has_callees ? "self" : NULL));
+        add_counts(table, run, formulas, figures, false);
+        if (!has_callees)
+            continue;
+        line_add_cells(table, &(Line){0});
+        table_add(table, STYLE_DIM, g_strdup("total"));
+        add_counts(table, run, formulas, figures, true);
     }
     table_print_section(table, terminal, quota.left_out);
 }

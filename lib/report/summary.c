@@ -36,7 +36,7 @@ static char *list_missing_ranks(const Run *run)
     g_autoptr(GPtrArray) gaps = words_new();
     for (guint i = 0, first = 0; i <= run->members->len; i++) {
         const uint32_t next =
-            i < run->members->len ? g_array_index(run->members, Member, i).rank : run->ranks;
+            i < run->members->len ? g_array_index(run->members, Participant, i).rank : run->ranks;
         if (next > first)
             g_ptr_array_add(gaps, next - first > 1 ? g_strdup_printf("%u-%u", first, next - 1)
                                                    : g_strdup_printf("%u", first));

@@ -28,7 +28,7 @@ static char *label_of(const Row *row, const Terminal *terminal)
 
 static char *position_of(const Row *row)
 {
-    if (row->site && row->site->file)
+    if (row->site && (row->site->file || (row->site->nameless && row->parent && row->parent->node)))
         return format_site(row->site);
     return row->node && row->figures.flags & WRAP_NODE_TAIL && !row->site ? g_strdup("(tail call)")
                                                                           : NULL;

@@ -71,7 +71,7 @@ Run *run_new(const char *path)
     run->counters = words_new();
     run->mode = WRAP_MODE_TRACE;
     run->launches = g_hash_table_new(NULL, NULL);
-    run->members = g_array_new(FALSE, FALSE, sizeof(Member));
+    run->members = g_array_new(FALSE, FALSE, sizeof(Participant));
     run->program = library_new("program", "");
     run->libraries = g_ptr_array_new_with_free_func(library_free);
     run->functions = g_ptr_array_new_with_free_func(function_free);

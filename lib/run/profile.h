@@ -20,7 +20,7 @@ typedef struct ThreadNode {
 
 /* One thread of a process, for views that go thread by thread. */
 typedef struct ThreadView {
-    Member member;
+    Participant member;
     const WrapHeader *header;
     const WrapThread *record;
     const WrapEvents *events; /* the end of its trace, or NULL */

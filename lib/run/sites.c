@@ -158,15 +158,14 @@ static Dwarf_Die *unit_at(Dwfl_Module *module, Dwarf_Addr address, Dwarf_Addr *b
 }
 
 /* Takes the caller. `file` may be NULL. */
-static const Site *intern(const Sites *sites, char *caller, Dwarf_Die *unit, const char *file,
-                          int line, const Site *inlined_at)
+static Site *intern(const Sites *sites, char *caller, Dwarf_Die *unit, const char *file, int line,
+                    const Site *inlined_at)
 {
     const char *folder = file && *file != '/' ? text_of(unit, DW_AT_comp_dir) : NULL;
     Site *site = g_new(Site, 1);
-    *site = (Site){
-        caller,     NULL,
-        0,          NULL,
-        inlined_at, inlined_at ? intern(sites, g_strdup(caller), unit, file, line, NULL) : site};
+    *site = (Site){.caller = caller, .inlined_at = inlined_at, .anywhere = site};
+    if (inlined_at)
+        site->anywhere = intern(sites, g_strdup(caller), unit, file, line, NULL);
     if (file && line > 0) {
         site->file = words_printable(file);
         site->line = line;
@@ -174,7 +173,7 @@ static const Site *intern(const Sites *sites, char *caller, Dwarf_Die *unit, con
     }
     char *key = g_strdup_printf("%p %d %s\n%s", (const void *)inlined_at, site->line, caller,
                                 site->path ? site->path : "");
-    const Site *known = g_hash_table_lookup(sites->sites, key);
+    Site *known = g_hash_table_lookup(sites->sites, key);
     if (known) {
         site_free(site);
         g_free(key);
@@ -260,8 +259,11 @@ static const Site *look_up(const Sites *sites, const RunModule *module, uint32_t
     int number = 0;
     char *caller =
         found.symbol ? name_of_symbol(found.symbol) : name_address(module, return_address);
-    if (!line || dwarf_lineno(line, &number) != 0 || dwarf_getsrcfiles(unit, &files, NULL) != 0)
-        return intern(sites, caller, NULL, NULL, 0, NULL);
+    if (!line || dwarf_lineno(line, &number) != 0 || dwarf_getsrcfiles(unit, &files, NULL) != 0) {
+        Site *site = intern(sites, caller, NULL, NULL, 0, NULL);
+        site->nameless = !found.symbol;
+        return site;
+    }
 
     const Site *outer = NULL;
     for (Dwarf_Die inner; found.has_scope &&
@@ -297,6 +299,5 @@ char *sites_describe(const Site *site, const RunModule *module, uint32_t return_
     if (site->file)
         return g_strdup_printf("%s:%d", string_basename(site->file), site->line);
     g_autofree char *address = name_address(module, return_address);
-    return strcmp(site->caller, address) == 0 ? g_strdup(address)
-                                              : g_strdup_printf("%s (%s)", site->caller, address);
+    return site->nameless ? g_strdup(address) : g_strdup_printf("%s (%s)", site->caller, address);
 }

@@ -6,12 +6,14 @@
 #include "runtime/layout.h"
 
 #include <glib.h>
+#include <stdbool.h>
 
 /* All calls from one line of one copy of a function have the same Site. Its text is printable. */
 typedef struct Site {
     char *caller; /* the function, or else `module+0xOFFSET` */
     char *file;   /* NULL if it is not known */
     int line;
+    bool nameless;                 /* the caller is only an address */
     char *path;                    /* of the file, in full and as it is */
     const struct Site *inlined_at; /* if the caller is inlined: the line that calls it */
     const struct Site *anywhere;   /* the same line, wherever it is inlined */

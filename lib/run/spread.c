@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-static void take(Spread *spread, const double *values, Member member, uint32_t times)
+static void take(Spread *spread, const double *values, Participant member, uint32_t times)
 {
     for (int i = 0; i < MEASURES; i++) {
         Statistic *statistic = &spread->of[i];
@@ -22,7 +22,7 @@ static void take(Spread *spread, const double *values, Member member, uint32_t t
     spread->count += times;
 }
 
-void spreads_commit(GPtrArray *touched, Member member)
+void spreads_commit(GPtrArray *touched, Participant member)
 {
     for (guint i = 0; i < touched->len; i++) {
         Spread *spread = touched->pdata[i];
@@ -34,7 +34,7 @@ void spreads_commit(GPtrArray *touched, Member member)
     g_ptr_array_set_size(touched, 0);
 }
 
-void spread_fill(Spread *spread, const Member *members, uint32_t count)
+void spread_fill(Spread *spread, const Participant *members, uint32_t count)
 {
     static const double zeros[MEASURES];
     if (spread->count < count)

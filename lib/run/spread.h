@@ -12,12 +12,12 @@ typedef enum { MEASURE_CALLS, MEASURE_INCLUSIVE, MEASURE_EXCLUSIVE, MEASURES } M
 
 typedef struct {
     uint32_t rank, thread;
-} Member;
+} Participant;
 
 typedef struct {
     double first, sum, squares; /* the sums are of differences from the first, which keeps digits */
     double min, max;
-    Member at_min, at_max; /* the earliest, of equals */
+    Participant at_min, at_max; /* the earliest, of equals */
 } Statistic;
 
 typedef struct {
@@ -38,10 +38,10 @@ static inline void spread_add(Spread *spread, GPtrArray *touched, const double *
 }
 
 /* Ends a member for the spreads that it touched, and empties that list. */
-void spreads_commit(GPtrArray *touched, Member member);
+void spreads_commit(GPtrArray *touched, Participant member);
 /* Counts the first `count` of `members` as zero, where the spread has not had them. Call it before
  * committing the next, and at the end. */
-void spread_fill(Spread *spread, const Member *members, uint32_t count);
+void spread_fill(Spread *spread, const Participant *members, uint32_t count);
 
 double spread_mean(const Spread *spread, Measure measure);
 /* Of the whole population. */

@@ -71,7 +71,7 @@ void run_end_member(Run *run, GPtrArray *touched, uint32_t rank)
     }
     for (guint i = 0; i < touched->len; i++)
         spread_fill(touched->pdata[i], (const void *)run->members->data, run->members->len);
-    const Member member = {rank, 0};
+    const Participant member = {rank, 0};
     spreads_commit(touched, member);
     g_array_append_val(run->members, member);
 }
@@ -101,7 +101,7 @@ static void join_flows(GArray *flows)
 
 void run_add_up(Run *run)
 {
-    const Member *members = (const void *)run->members->data;
+    const Participant *members = (const void *)run->members->data;
     for (guint i = run->nodes->len; i--;) {
         Node *node = run->nodes->pdata[i];
         Figures *figures = &node->figures;

@@ -12,7 +12,7 @@ typedef struct {
 
 /* One thread. */
 typedef struct {
-    Member member;
+    Participant member;
     unsigned number;           /* among all tracks */
     unsigned process, sibling; /* numbers without gaps: of its process, and within that */
     char *host;

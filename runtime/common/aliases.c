@@ -36,8 +36,8 @@ int alias_compare(const char *left, const char *right)
 
 static char in_case(char letter, bool upper)
 {
-    const char lower = (char)(letter | ('a' ^ 'A'));
-    return lower < 'a' || lower > 'z' ? letter : upper ? (char)(lower ^ ('a' ^ 'A')) : lower;
+    const int lower = letter | ('a' ^ 'A');
+    return (char)(lower < 'a' || lower > 'z' ? letter : upper ? lower ^ ('a' ^ 'A') : lower);
 }
 
 bool alias_add_c_name(Text *names, const char *prefix, const char *symbol)

@@ -18,6 +18,7 @@ const nodes = data.tree.map(([parent, what, site, calls, total, self, least, mos
 });
 for (const node of nodes) {
     node.parent = nodes[node.parent];
+    node.owner = node.measured || !node.parent ? node.owner : node.parent.owner;
     node.depth = node.parent ? node.parent.depth + 1 : 0;
     node.parent?.children.push(node);
 }
@@ -58,7 +59,7 @@ function flameGraph() {
     const canvas = drawing(
         'Flame graph; the call tree below has the same figures', layOut, (pen, width, colour) => {
             for (const box of boxes) {
-                pen.globalAlpha = box.faint ? 0.55 : 1;
+                pen.globalAlpha = box.faint || (!box.node.measured && box.node.owner) ? 0.6 : 1;
                 pen.fillStyle = colour(series(box.node.owner));
                 pen.beginPath();
                 pen.roundRect(box.x, box.level * ROW, Math.max(box.width - 1.5, 0.6), ROW - 2,
