@@ -217,6 +217,8 @@ static void close_inherited(const char *name, void *folder)
 static void flush_periodically(void *argument)
 {
     Session *session = argument;
+    for (int low = 0; low < 64; low++) /* makes room, and does for most programs without /proc */
+        SYSTEM_CALL(SYS_close, low);
     long folder = SYSTEM_CALL(SYS_openat, AT_FDCWD, "/proc/thread-self/fd", O_RDONLY | O_DIRECTORY);
     system_each_name(folder, close_inherited, &folder);
     SYSTEM_CALL(SYS_close, folder);
