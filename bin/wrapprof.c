@@ -2,7 +2,9 @@
 #include "lib/basics/words.h"
 #include "lib/export/export.h"
 #include "lib/page/page.h"
+#include "lib/report/diff.h"
 #include "lib/report/formula.h"
+#include "lib/report/top.h"
 #include "lib/report/view.h"
 #include "lib/run/merge.h"
 #include "lib/run/read.h"
@@ -18,6 +20,9 @@ static const char help[] =
     "  report    time by library and by function (the default)\n"
     "  tree      which function made each call, and from which line\n"
     "  source    the source around each call site, with its figures\n"
+    "  filter    print a filter file for the short functions that distort the run\n"
+    "  diff      compare two runs; with more, a scaling table\n"
+    "  top       watch a running job: rates, and the call that each thread is in\n"
     "  html      write the whole report as one page (-o FILE)\n"
     "  export    write it for another viewer (-o OUT): --format=otf2, chrome or paraver\n"
     "            for a trace; cube, tau, callgrind or folded for any run\n"
@@ -32,6 +37,8 @@ static const char help[] =
     "  --derive=NAME=EXPR      a column made of counters, calls and seconds\n"
     "  --context=N             lines of source around a call site\n"
     "  --source-path=FOLDER    where sources are that have moved; may be repeated\n"
+    "  --threshold=PERCENT     diff ends with status 1 if something grew by more\n"
+    "  --interval=SECONDS      between top's pictures\n"
     "  --format=text|csv|json  csv and json give all rows, and times in seconds\n"
     "  --help, --version\n"
     "\n"
@@ -43,16 +50,20 @@ static const char help[] =
     "  wrapprof tree --depth=1 --rank=3\n"
     "  wrapprof report --sort=calls --limit=10 wrap-app-0f3k9x2m\n"
     "  wrapprof --derive='misses/s=cache-misses/seconds'\n"
+    "  wrapprof diff --threshold=10 before after\n"
     "  wrapprof html -o report.html\n"
     "  wrapprof export --format=chrome -o trace.json\n"
     "  wrapprof --format=csv > functions.csv\n";
 
-typedef enum { REPORT, TREE, SOURCE, HTML, EXPORT, MERGE, COLLECT } Command;
-#define COMMAND_NAMES "report", "tree", "source", "html", "export", "merge", "collect"
+typedef enum { REPORT, TREE, SOURCE, FILTER, DIFF, TOP, HTML, EXPORT, MERGE, COLLECT } Command;
+#define COMMAND_NAMES \
+    "report", "tree", "source", "filter", "diff", "top", "html", "export", "merge", "collect"
 
 typedef struct {
     Command command;
-    const char *run, *output;
+    char **runs; /* up to a NULL */
+    const char *output;
+    double threshold, interval;
     const char *format, *sort, *limit, *context;
     GPtrArray *formulas, *source_folders;
     ReadOptions read;
@@ -96,6 +107,12 @@ static void take_option(Options *options, int letter)
             die("--source-path=%s: no such folder", optarg);
         words_add(options->source_folders, optarg);
         break;
+    case 'T':
+        options->threshold = options_real("--threshold", optarg);
+        break;
+    case 'i':
+        options->interval = MAX(options_real("--interval", optarg), 0.01);
+        break;
     case 'o':
         options->output = optarg;
         break;
@@ -111,17 +128,20 @@ static void read_options(Options *options, int count, char **arguments)
         {"depth", required_argument, NULL, 'd'},       {"by", required_argument, NULL, 'b'},
         {"rank", required_argument, NULL, 'r'},        {"thread", required_argument, NULL, 't'},
         {"derive", required_argument, NULL, 'D'},      {"context", required_argument, NULL, 'c'},
-        {"source-path", required_argument, NULL, 'p'}, {"format", required_argument, NULL, 'f'},
+        {"source-path", required_argument, NULL, 'p'}, {"threshold", required_argument, NULL, 'T'},
+        {"interval", required_argument, NULL, 'i'},    {"format", required_argument, NULL, 'f'},
         {"output", required_argument, NULL, 'o'},      OPTIONS_COMMON,
     };
     for (int letter; (letter = options_next(count, arguments, ":n:o:h", known, help)) >= 0;)
         take_option(options, letter);
     const int command = optind < count ? words_index(WORDS(COMMAND_NAMES), arguments[optind]) : -1;
     optind += command >= 0;
-    if (count - optind > 1)
+    if (command == DIFF && count - optind < 2)
+        die_of_usage("diff: needs two runs or more; see --help");
+    if (command != DIFF && count - optind > 1)
         die_of_usage("%s: takes a command and one run; see --help", arguments[optind]);
     options->command = command >= 0 ? (Command)command : REPORT;
-    options->run = arguments[optind];
+    options->runs = arguments + optind;
     if (options->output && (options->command < HTML || options->command == COLLECT))
         die_of_usage("-o %s: this command prints its result; use > instead", options->output);
     if (options->command >= MERGE && (options->read.rank != ANY || options->read.thread != ANY))
@@ -150,10 +170,31 @@ static void settle_view(Options *options)
         options->command != REPORT || view->by_site || view->format == FORMAT_JSON;
 }
 
+static int compare_runs(const Options *options)
+{
+    g_autoptr(GPtrArray) runs = g_ptr_array_new_with_free_func((GDestroyNotify)run_free);
+    bool whole = true;
+    for (char **path = options->runs; *path; path++) {
+        g_autoptr(Folder) folder = folder_open(*path);
+        g_ptr_array_add(runs, run_read(folder, &options->read));
+        whole &= !folder->unreadable;
+    }
+    return view_diff(runs, &options->view, options->threshold) && whole ? EXIT_SUCCESS
+                                                                        : EXIT_FAILURE;
+}
+
 static int run_command(Options *options)
 {
+    static void (*const views[])(const Run *, const ViewOptions *) = {view_report, view_tree,
+                                                                      view_source, view_filter};
     settle_view(options);
-    g_autoptr(Folder) folder = folder_open(options->run);
+    if (options->command == DIFF)
+        return compare_runs(options);
+    if (options->command == TOP) {
+        view_top(options->runs[0], &options->read, &options->view, options->interval);
+        return EXIT_SUCCESS;
+    }
+    g_autoptr(Folder) folder = folder_open(options->runs[0]);
     if (options->command == MERGE)
         return run_merge(folder, options->output);
     if (options->command == COLLECT)
@@ -166,9 +207,7 @@ static int run_command(Options *options)
     g_autoptr(Run) run = run_read(folder, &options->read);
     g_autoptr(GPtrArray) formulas = formulas_for(run, options->formulas);
     options->view.formulas = formulas;
-    (options->command == TREE     ? view_tree
-     : options->command == SOURCE ? view_source
-                                  : view_report)(run, &options->view);
+    views[options->command](run, &options->view);
     return run->unreadable ? EXIT_FAILURE : EXIT_SUCCESS;
 }
 
@@ -177,7 +216,11 @@ int main(int count, char **arguments)
     diagnostics_start("wrapprof");
     g_autoptr(GPtrArray) formulas = words_new();
     g_autoptr(GPtrArray) source_folders = words_new();
-    Options options = {.formulas = formulas, .source_folders = source_folders, .read = READ_ALL};
+    Options options = {.formulas = formulas,
+                       .source_folders = source_folders,
+                       .threshold = -1,
+                       .interval = 1,
+                       .read = READ_ALL};
     read_options(&options, count, arguments);
     return finish_output(run_command(&options));
 }

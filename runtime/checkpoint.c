@@ -13,47 +13,25 @@
 /* In the local folder: the number of the last period that has its checkpoint. */
 static const char period_file[] = ".period";
 
+typedef enum { LOOK, COPY, REMOVE } Action;
+
 /* One turn at the local folder, under its lock. It is too large for a stack. */
 typedef struct {
     const Hub *hub;
     long local, run, output;
     long error;
     uint64_t size;
+    Action action;
     bool anyone_running;
     char name[NAME_MAX + 1], draft[NAME_MAX + 1], path[PATH_MAX];
     char block[1 << 20];
 } Turn;
-
-/* Returns the open file, or -1 if it is no whole profile. */
-static long open_profile(const Turn *turn, const char *name, WrapHeader *header)
-{
-    const Span whole = span_of(name), suffix = span_of(WRAP_FILE_SUFFIX);
-    if (whole.size < suffix.size || !span_is(suffix, name + whole.size - suffix.size))
-        return -1;
-    const long file = SYSTEM_CALL(SYS_openat, turn->local, name, O_RDONLY | O_NOFOLLOW | O_CLOEXEC);
-    if (file >= 0 && SYSTEM_CALL(SYS_read, file, header, sizeof *header) != sizeof *header) {
-        SYSTEM_CALL(SYS_close, file);
-        return -1;
-    }
-    return file;
-}
 
 /* A profile with this process's pid, if not its own, is from before an exec. */
 static bool is_running(const WrapHeader *header)
 {
     return !(header->flags & WRAP_FILE_LEFT) && header->pid != (uint64_t)system_pid() &&
            SYSTEM_CALL(SYS_kill, header->pid, 0) != -ESRCH;
-}
-
-static void check_running(const char *name, void *context)
-{
-    Turn *turn = context;
-    WrapHeader header = {0};
-    const long file = open_profile(turn, name, &header);
-    if (file < 0)
-        return;
-    turn->anyone_running |= is_running(&header);
-    SYSTEM_CALL(SYS_close, file);
 }
 
 static void append(Turn *turn, const void *bytes, long size)
@@ -64,37 +42,46 @@ static void append(Turn *turn, const void *bytes, long size)
 }
 
 /* The header is read first, so the records that it calls whole are. */
-static void copy_profile(const char *name, void *context)
+static void copy_profile(Turn *turn, long file, WrapHeader *header)
 {
-    Turn *turn = context;
-    WrapHeader header = {0};
-    const long file = open_profile(turn, name, &header);
-    if (file < 0)
-        return;
-    turn->anyone_running |= is_running(&header);
-    header.flags |= WRAP_FILE_PACKED;
-    header.copied_unix_ns = clock_unix();
-    append(turn, &header, sizeof header);
-    for (long left = (long)header.used - (long)sizeof header, got; left > 0 && !turn->error;
+    header->flags |= WRAP_FILE_PACKED;
+    header->copied_unix_ns = clock_unix();
+    append(turn, header, sizeof *header);
+    for (long left = (long)header->used - (long)sizeof *header, got; left > 0 && !turn->error;
          left -= got) {
         got = SYSTEM_CALL(SYS_read, file, turn->block,
                           left < (long)sizeof turn->block ? left : (long)sizeof turn->block);
         append(turn, turn->block, got);
     }
-    SYSTEM_CALL(SYS_close, file);
 }
 
-/* A process that has started since the copy keeps its file. */
-static void remove_profile(const char *name, void *context)
+/* Finds, for each whole profile in the local folder, whether its process runs, and then visits it.
+ */
+static void visit_profile(const char *name, void *context)
 {
     Turn *turn = context;
     WrapHeader header = {0};
-    const long file = open_profile(turn, name, &header);
+    const Span whole = span_of(name), suffix = span_of(WRAP_FILE_SUFFIX);
+    if (whole.size < suffix.size || !span_is(suffix, name + whole.size - suffix.size))
+        return;
+    const long file = SYSTEM_CALL(SYS_openat, turn->local, name, O_RDONLY | O_NOFOLLOW | O_CLOEXEC);
     if (file < 0)
         return;
+    if (SYSTEM_CALL(SYS_read, file, &header, sizeof header) == sizeof header) {
+        const bool running = is_running(&header);
+        turn->anyone_running |= running;
+        if (turn->action == COPY)
+            copy_profile(turn, file, &header);
+        else if (turn->action == REMOVE && !running) /* else it has started since the copy */
+            SYSTEM_CALL(SYS_unlinkat, turn->local, name, 0);
+    }
     SYSTEM_CALL(SYS_close, file);
-    if (!is_running(&header))
-        SYSTEM_CALL(SYS_unlinkat, turn->local, name, 0);
+}
+
+static void each_profile(Turn *turn, Action action)
+{
+    turn->action = action;
+    system_each_name(turn->local, visit_profile, turn);
 }
 
 static void write_checkpoint(Turn *turn)
@@ -120,7 +107,7 @@ static void write_checkpoint(Turn *turn)
     turn->error = turn->output < 0 ? turn->output : 0;
     if (turn->error)
         return;
-    system_each_name(turn->local, copy_profile, turn);
+    each_profile(turn, COPY);
     const long closed = SYSTEM_CALL(SYS_close, turn->output); /* NFS reports a full disk here */
     turn->error = turn->error ? turn->error : closed;
     if (!turn->error && turn->size)
@@ -152,7 +139,7 @@ static void write_anyway(Turn *turn, uint64_t unused)
 static void write_if_last(Turn *turn, uint64_t unused)
 {
     (void)unused;
-    system_each_name(turn->local, check_running, turn);
+    each_profile(turn, LOOK);
     if (turn->anyone_running)
         return;
     write_checkpoint(turn);
@@ -163,7 +150,7 @@ static void write_if_last(Turn *turn, uint64_t unused)
     turn->error = SYSTEM_CALL(SYS_renameat, turn->run, turn->name, turn->run, turn->draft);
     if (turn->error)
         return;
-    system_each_name(turn->local, remove_profile, turn);
+    each_profile(turn, REMOVE);
     SYSTEM_CALL(SYS_unlinkat, turn->local, period_file, 0);
     SYSTEM_CALL(SYS_unlinkat, AT_FDCWD, turn->hub->local, AT_REMOVEDIR);
 }
@@ -205,6 +192,24 @@ void checkpoint_begin(const Hub *hub)
         complain(hub, take_turn(hub, write_if_due, 0, LOCK_EX | LOCK_NB));
 }
 
+/* For those who watch from another node. */
+static void note_usage(const Hub *hub)
+{
+    WrapHeader *header = hub->session->store.header;
+    struct timespec used = {0, 0};
+    char sizes[64];
+    const long size = system_read_file("/proc/self/statm", sizes, sizeof sizes - 1);
+    sizes[size > 0 ? size : 0] = '\0';
+    uint64_t pages = 0;
+    for (const char *digit = string_after_first(sizes, " ");
+         digit && *digit >= '0' && *digit <= '9'; digit++)
+        pages = 10 * pages + (uint64_t)(*digit - '0');
+    SYSTEM_CALL(SYS_clock_gettime, CLOCK_PROCESS_CPUTIME_ID, &used);
+    header->processor_ns = (uint64_t)used.tv_sec * NANOSECONDS + (uint64_t)used.tv_nsec;
+    header->resident_bytes = pages * PAGE;
+    clock_update(hub);
+}
+
 static void close_inherited(const char *name, void *folder)
 {
     uint64_t number = 0;
@@ -227,7 +232,8 @@ static void flush_periodically(void *argument)
     const uint64_t length = (uint64_t)hub->flush_seconds * NANOSECONDS;
     const uint64_t shift = string_mix(1, hub->local) % length;
     while (helper_sleep(&session->flusher, length - (clock_monotonic() + shift) % length)) {
-        clock_update(hub);
+        note_usage(hub);
+        helper_sleep(&session->flusher, NANOSECONDS / 20); /* for the node's others to do so too */
         take_turn(hub, write_if_due, (clock_monotonic() + shift) / length, LOCK_EX | LOCK_NB);
     }
 }

@@ -182,28 +182,30 @@ typedef enum {
 typedef uint32_t WrapReference;
 
 /* Each list makes both a struct and the description that every file carries of itself. */
-#define WRAP_HEADER_FIELDS(FIELD)                                                \
-    FIELD(32, version)                                                           \
-    FIELD(32, first_record)                                                      \
-    FIELD(32, used) /* whole records end here */                                 \
-    FIELD(32, flags)                                                             \
-    FIELD(32, mode)                                                              \
-    FIELD(32, clock)                                                             \
-    FIELD(64, ticks_per_second)                                                  \
-    FIELD(64, start)                                                             \
-    FIELD(64, end)                                                               \
-    FIELD(64, start_unix_ns)                                                     \
-    FIELD(64, launch)                                                            \
-    FIELD(64, pid)                                                               \
-    FIELD(64, clock_cost)      /* ticks that WRAP_CLOCK_COST_READS reads took */ \
-    FIELD(64, step_sum_us)     /* light: the steps of the coarse tick, */        \
-    FIELD(64, step_squares_us) /* and their squares */                           \
-    FIELD(32, rank)                                                              \
-    FIELD(32, ranks)          /* in the launch, or 0 if that is not known */     \
-    FIELD(64, copied_unix_ns) /* when a checkpoint took this copy, or 0 */       \
-    FIELD(64, paused)         /* ticks */                                        \
-    FIELD(64, counter_cost)   /* ticks that one read of all counters took */     \
-    FIELD(64, trace_size)     /* of the chunks that follow a packed profile */
+#define WRAP_HEADER_FIELDS(FIELD)                                                   \
+    FIELD(32, version)                                                              \
+    FIELD(32, first_record)                                                         \
+    FIELD(32, used) /* whole records end here */                                    \
+    FIELD(32, flags)                                                                \
+    FIELD(32, mode)                                                                 \
+    FIELD(32, clock)                                                                \
+    FIELD(64, ticks_per_second)                                                     \
+    FIELD(64, start)                                                                \
+    FIELD(64, end)                                                                  \
+    FIELD(64, start_unix_ns)                                                        \
+    FIELD(64, launch)                                                               \
+    FIELD(64, pid)                                                                  \
+    FIELD(64, clock_cost)      /* ticks that WRAP_CLOCK_COST_READS reads took */    \
+    FIELD(64, step_sum_us)     /* light: the steps of the coarse tick, */           \
+    FIELD(64, step_squares_us) /* and their squares */                              \
+    FIELD(32, rank)                                                                 \
+    FIELD(32, ranks)          /* in the launch, or 0 if that is not known */        \
+    FIELD(64, copied_unix_ns) /* when a checkpoint took this copy, or 0 */          \
+    FIELD(64, paused)         /* ticks */                                           \
+    FIELD(64, counter_cost)   /* ticks that one read of all counters took */        \
+    FIELD(64, trace_size)     /* of the chunks that follow a packed profile */      \
+    FIELD(64, processor_ns)   /* at `end`, in a process that writes checkpoints; */ \
+    FIELD(64, resident_bytes) /* the same */
 
 #define WRAP_RECORD_FIELDS(FIELD) FIELD(32, size) FIELD(16, type) FIELD(16, flags)
 #define WRAP_FUNCTION_FIELDS(FIELD) FIELD(32, library) FIELD(32, reserved)

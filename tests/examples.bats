@@ -41,10 +41,10 @@ run_example() {
     holds 'f("dsyev_").calls == 1 and f("dgesv_").library == "lapack"'
 }
 
-@test "a halo exchange, whose imbalance is pointed out" {
+@test "a halo exchange" {
     need mpicc
     run_example halo
-    holds 'f("MPI_Isend").bytes_sent == 2 * 400 * 8192 and (.imbalance | startswith("rank 1 spends"))'
+    holds 'f("MPI_Isend").bytes_sent == 2 * 400 * 8192 and f("MPI_Waitall").calls == 2 * 400'
 }
 
 @test "a wavefront, held back by a critical section or not" {

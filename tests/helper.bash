@@ -182,6 +182,7 @@ read_back() {
     rm -rf "$out"
     wrapprof export "${3:-run}" --format="$1" -o "$out"
     node "$ROOT/tests/readers/read.mjs" "$1" "$out" >read.json
+    [ -s read.json ]
     # shellcheck disable=SC2016 # jq's variables
     jq -e --argjson report "$(wrapprof --format=json "${3:-run}")" '
         def near($x): (. - $x | fabs) <= 2e-5 + $x / 1000;

@@ -238,3 +238,12 @@ END
     counted one=1 two=2
     equal "$(ls "$TMPDIR")" ""
 }
+
+@test "imbalance is pointed out, with the rank and the function" {
+    member nap.c <<<'int usleep(int); int nap(int tenths) { return usleep(100000 * tenths) + 1; }'
+    program <<<'#include <stdlib.h>
+        int nap(int); int main(void) { return !nap(atoi(getenv("SLURM_PROCID")) == 1 ? 10 : 1); }'
+    WRAP_OUT=run three_ranks
+    holds '.imbalance | test("^rank 1 spends .* in nap, against a mean of")'
+    equal "$(wrapprof --format=json --rank=1 run | jq .imbalance)" null
+}

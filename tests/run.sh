@@ -7,7 +7,7 @@ logs=$(mktemp -d)
 trap 'rm -rf "$logs"' EXIT
 
 # The suites that are about the commands, and not the runtime.
-sanitized=(bad_input cache driver exports filter install report scan)
+sanitized=(bad_input cache compare driver exports filter install report scan)
 
 run_suite() {
     local suite=$1 build=$2 label=$3

@@ -91,14 +91,14 @@ static char *compile_with(const char *wrapper)
     g_autofree char *draft = g_strdup_printf("%s.%s.%d", library, g_get_host_name(), getpid());
     g_autofree char *object_draft = g_strconcat(draft, ".o", NULL);
     g_autofree char *log = g_build_filename(entry, "log", NULL);
-    const bool built =
-        access(library, R_OK) == 0 ||
-        (run_wrapper(wrapper,
-                     WORDS("-std=gnu11", "-O2", "-fPIC", "-fno-lto", "-fno-optimize-sibling-calls",
-                           "-fcf-protection", "-w", "-c", source, "-o", object_draft),
-                     log) &&
-         run_wrapper(wrapper, WORDS("-shared", object_draft, "-o", draft), log) &&
-         rename(object_draft, object) == 0 && rename(draft, library) == 0);
+    const bool built = access(library, R_OK) == 0 ||
+                       (run_wrapper(wrapper,
+                                    WORDS("-std=gnu11", "-O2", "-fPIC", "-fno-lto", "-fplt",
+                                          "-fno-optimize-sibling-calls", "-fcf-protection", "-w",
+                                          "-c", source, "-o", object_draft),
+                                    log) &&
+                        run_wrapper(wrapper, WORDS("-shared", object_draft, "-o", draft), log) &&
+                        rename(object_draft, object) == 0 && rename(draft, library) == 0);
     close(lock);
     if (!built)
         warn("%s: cannot compile the part that records messages; see %s", wrapper, log);

@@ -43,6 +43,15 @@ unsigned options_number(const char *option, const char *value)
     return (unsigned)number;
 }
 
+double options_real(const char *option, const char *value)
+{
+    char *end = NULL;
+    const double number = g_ascii_strtod(value, &end);
+    if (end == value || end[*end == '%'] || !(number >= 0 && number < 1e9))
+        die_of_usage("%s=%s: not a number of 0 or more; give one such as 5", option, value);
+    return number;
+}
+
 Format options_format(const char *value)
 {
     return (Format)options_choose("--format", value, WORDS("text", "csv", "json"));

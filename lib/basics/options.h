@@ -18,6 +18,8 @@ int options_next(int count, char **arguments, const char *letters, const struct 
 /* The place of `value` among `choices`, which end in NULL. Dies, listing them, if it is none. */
 int options_choose(const char *option, const char *value, const char *const *choices);
 unsigned options_number(const char *option, const char *value);
+/* A number of 0 or more, which may have a fraction and a `%`. */
+double options_real(const char *option, const char *value);
 Format options_format(const char *value);
 
 #endif

@@ -150,7 +150,7 @@ json_t *lanes_timeline(const Trace *trace)
     double length = 1;
     for (guint i = 0; i < count; i++) {
         const Track *track = trace->tracks->pdata[i];
-        length = MAX(length, MIN(track->start + (double)track->last_ticks * track->tick, 4e18));
+        length = MAX(length, MIN(track->start + (double)track->end_ticks * track->tick, 4e18));
     }
     const uint64_t steps = MIN(ALL_STEPS / shown, MOST_STEPS), step = (uint64_t)length / steps + 1;
     g_autofree uint64_t *shares = g_new0(uint64_t, run->functions->len + 1);

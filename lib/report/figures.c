@@ -58,6 +58,21 @@ char *format_site(const Site *site)
                         : g_strdup(site->caller);
 }
 
+char *format_ranks(const GArray *ranks)
+{
+    enum { MOST_NAMED = 8 };
+    const uint32_t *all = (const void *)ranks->data;
+    g_autoptr(GPtrArray) stretches = words_new();
+    for (guint first = 0, last = 0; first < ranks->len; first = ++last) {
+        while (last + 1 < ranks->len && all[last + 1] - all[last] <= 1)
+            last++;
+        g_ptr_array_add(stretches, all[last] > all[first]
+                                       ? g_strdup_printf("%u-%u", all[first], all[last])
+                                       : g_strdup_printf("%u", all[first]));
+    }
+    return words_sample(stretches, MOST_NAMED);
+}
+
 char *format_share(double share)
 {
     return share > 0 && share < 0.0005 ? g_strdup("<0.1%") : g_strdup_printf("%.1f%%", 100 * share);

@@ -13,6 +13,8 @@ char *format_bytes(uint64_t bytes);
 char *format_number(double number);
 /* `file.c:12`, or else the caller; NULL for no site. */
 char *format_site(const Site *site);
+/* Sorted ranks, as `2, 5-9, and 3 more`. */
+char *format_ranks(const GArray *ranks);
 char *format_share(double share);
 char *format_bar(const Terminal *terminal, double share);
 

@@ -15,11 +15,6 @@ static char *format_date(const Run *run, const char *format)
     return date ? g_date_time_format(date, format) : g_strdup("?");
 }
 
-static double wall_seconds(const Run *run)
-{
-    return 1e-9 * (double)(run->end_unix_ns - MIN(run->end_unix_ns, run->start_unix_ns));
-}
-
 static const char *mode_name(const Run *run)
 {
     return WORDS(WRAP_MODE_NAMES)[run->mode];
@@ -30,22 +25,18 @@ static double age_of_data(const Run *run)
     return MAX(1e-6 * (double)g_get_real_time() - 1e-9 * (double)run->oldest_copy_unix_ns, 0);
 }
 
-/* As `2, 5-9`. */
 static char *list_missing_ranks(const Run *run)
 {
-    g_autoptr(GPtrArray) gaps = words_new();
-    for (guint i = 0, first = 0; i <= run->members->len; i++) {
-        const uint32_t next =
-            i < run->members->len ? g_array_index(run->members, Participant, i).rank : run->ranks;
-        if (next > first)
-            g_ptr_array_add(gaps, next - first > 1 ? g_strdup_printf("%u-%u", first, next - 1)
-                                                   : g_strdup_printf("%u", first));
-        first = next + 1;
-    }
-    return words_sample(gaps, 2 * MOST_NAMED);
+    g_autoptr(GArray) missing = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+    for (uint32_t rank = 0, i = 0; rank < run->ranks; rank++)
+        if (i < run->members->len && g_array_index(run->members, Participant, i).rank == rank)
+            i++;
+        else
+            g_array_append_val(missing, rank);
+    return format_ranks(missing);
 }
 
-static char *describe_processes(const Run *run)
+char *summary_describe_processes(const Run *run)
 {
     g_autofree char *processes = words_count(run->processes, "process");
     if (run->ranks < 2)
@@ -102,12 +93,12 @@ static char *describe_measurement(const Run *run)
 void summary_print_header(const Run *run, const Terminal *terminal)
 {
     g_autofree char *date = format_date(run, "%Y-%m-%d %H:%M:%S");
-    g_autofree char *wall = format_seconds(terminal, wall_seconds(run));
-    g_autofree char *processes = describe_processes(run);
+    g_autofree char *wall = format_seconds(terminal, run_wall_seconds(run));
+    g_autofree char *processes = summary_describe_processes(run);
     g_autofree char *threads = words_count(run->threads, "thread");
     g_autofree char *overhead = format_seconds(terminal, run->overhead);
     g_autofree char *calls = format_count(run->calls);
-    const double total = MAX(run_root(run)->figures.inclusive, wall_seconds(run));
+    const double total = MAX(run_root(run)->figures.inclusive, run_wall_seconds(run));
     g_autofree char *share = format_share(total > 0 ? MIN(run->overhead / total, 1) : 0);
 
     print_line(terminal, "Command     ", g_strdup(run->command ? run->command : "?"));
@@ -118,9 +109,11 @@ void summary_print_header(const Run *run, const Terminal *terminal)
     if (run->selection)
         print_line(terminal, "Showing     ", g_strconcat("only ", run->selection, NULL));
     print_line(terminal, "Measured    ", describe_measurement(run));
+    const bool distorts = run->mode != WRAP_MODE_COUNT && run->overhead > 0.05 * total;
     print_line(terminal, "Overhead    ",
-               g_strdup_printf("about %s (%s) for %s call%s", overhead, share, calls,
-                               run->calls == 1 ? "" : "s"));
+               g_strdup_printf("about %s (%s) for %s call%s%s", overhead, share, calls,
+                               run->calls == 1 ? "" : "s",
+                               distorts ? "; `wrapprof filter` finds what to leave out" : ""));
     g_autofree char *imbalance = balance_describe(run, terminal);
     if (imbalance)
         terminal_paragraph(terminal, STYLE_WARNING, "Imbalance   ", imbalance);
@@ -242,7 +235,7 @@ json_t *summary_to_json(const Run *run)
         const OpenCall *call = &g_array_index(run->open_calls, OpenCall, i);
         json_array_append_new(
             open_calls,
-            json_pack("{sosIsIso}", "rank",
+            json_pack("{sfsosIsIso}", "seconds", call->seconds, "rank",
                       call->rank == WRAP_NO_RANK ? json_null() : json_integer(call->rank), "pid",
                       (json_int_t)call->pid, "tid", (json_int_t)call->tid, "path",
                       words_to_json(names_down_to(call->node))));
@@ -257,7 +250,7 @@ json_t *summary_to_json(const Run *run)
                   "filters", json_words(run->filters),                                   //
                   "launches", (int)g_hash_table_size(run->launches),                     //
                   "processes", (int)run->processes, "threads", (json_int_t)run->threads, //
-                  "wall_seconds", wall_seconds(run),                                     //
+                  "wall_seconds", run_wall_seconds(run),                                 //
                   "program_seconds", run->program->figures.exclusive,                    //
                   "overhead_seconds", run->overhead, "open_calls", open_calls,           //
                   "notes", words_to_json(collect_notes(run)));

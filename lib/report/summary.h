@@ -5,6 +5,8 @@
 #include "lib/basics/table.h"
 #include "lib/run/model.h"
 
+/* `3 of 4 ranks`. The caller frees it. */
+char *summary_describe_processes(const Run *run);
 void summary_print_header(const Run *run, const Terminal *terminal);
 /* The calls still open, and whatever limits the figures. */
 void summary_print_footer(const Run *run, const Terminal *terminal);

@@ -24,6 +24,8 @@ typedef struct {
 
 void view_report(const Run *run, const ViewOptions *options);
 void view_source(const Run *run, const ViewOptions *options);
+/* Prints a filter file for the functions that distort the run. */
+void view_filter(const Run *run, const ViewOptions *options);
 void view_tree(const Run *run, const ViewOptions *options);
 
 #endif

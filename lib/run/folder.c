@@ -3,6 +3,7 @@
 #include "lib/basics/diagnostics.h"
 #include "lib/basics/files.h"
 #include "lib/basics/words.h"
+#include "lib/run/live.h"
 #include "lib/run/newest.h"
 #include "lib/run/profile_check.h"
 #include "runtime/common/fields.h"
@@ -153,7 +154,8 @@ Folder *folder_open(const char *path)
                        0,
                        words_new(),
                        g_byte_array_new(),
-                       NULL};
+                       NULL,
+                       false};
     list_folder(folder, folder->path);
     list_other_programs(folder);
     keep_freshest(folder->parts);
@@ -186,6 +188,9 @@ static char *read_part(const Part *part, guint8 *bytes)
            (got = pread(file, bytes + size, part->header.used - size,
                         (off_t)(part->offset + size))) > 0)
         size += (size_t)got;
+    if (size == part->header.used &&
+        !(part->header.flags & (WRAP_FILE_FINISHED | WRAP_FILE_PACKED)))
+        live_copy(file, (void *)bytes, size);
     char *why = got < 0 ? g_strdup(g_strerror(errno)) : NULL;
     if (file >= 0)
         close(file);
@@ -204,6 +209,7 @@ Span folder_read(Folder *folder, const Part *part)
     g_autofree char *why = read_part(part, folder->buffer->data);
     if (why)
         reject(folder, part->path, why);
+    folder->is_live = !why && live_catch_up((void *)folder->buffer->data);
     return (Span){(const char *)folder->buffer->data, why ? 0 : part->header.used};
 }
 

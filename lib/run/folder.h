@@ -22,6 +22,7 @@ typedef struct {
     GPtrArray *strings;
     GByteArray *buffer;
     const Part *last_read;
+    bool is_live; /* that part's process is running on this machine */
 } Folder;
 
 /* Lists a run's folder, or one file; for NULL, the newest run here. It includes the local folders

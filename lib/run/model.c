@@ -79,7 +79,7 @@ Run *run_new(const char *path)
     run->nodes = g_ptr_array_new_with_free_func(g_free);
     run->open_calls = g_array_new(FALSE, FALSE, sizeof(OpenCall));
     run->flows = g_array_new(FALSE, FALSE, sizeof(Flow));
-    run->sites = sites_new();
+    run->sites = sites_new(path);
     run->node_index = g_hash_table_new(node_hash, node_equal);
     run->site_index = g_hash_table_new(site_hash, site_equal);
     g_ptr_array_add(run->nodes, g_new0(Node, 1));

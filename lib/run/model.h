@@ -69,7 +69,8 @@ typedef struct Node {
 typedef struct {
     const Node *node; /* the innermost; those above it are open too */
     uint64_t pid, tid;
-    uint32_t rank; /* or WRAP_NO_RANK */
+    uint32_t rank;  /* or WRAP_NO_RANK */
+    double seconds; /* for which it has been open, as far as is known */
 } OpenCall;
 
 /* Point-to-point messages, between ranks of the whole launch. */
@@ -127,6 +128,11 @@ void run_add_up(Run *run);
 static inline Node *run_root(const Run *run)
 {
     return run->nodes->pdata[0];
+}
+
+static inline double run_wall_seconds(const Run *run)
+{
+    return 1e-9 * (double)(run->end_unix_ns - MIN(run->end_unix_ns, run->start_unix_ns));
 }
 
 static inline bool run_is_complete(const Run *run)

@@ -200,11 +200,17 @@ static uint64_t end_thread(const Reader *reader, ThreadView *thread)
 {
     const uint64_t last = thread->record->start + thread->ticks;
     ThreadNode *innermost = thread->innermost;
-    if (thread->record->end > last && reader->header->mode != WRAP_MODE_COUNT)
-        innermost->values[MEASURE_EXCLUSIVE] += (double)(thread->record->end - last) * reader->tick;
-    const OpenCall call = {innermost->node, reader->header->pid, thread->record->tid,
-                           reader->header->rank};
-    if (innermost->parent && !(innermost->lingers && thread->record->end))
+    const bool is_open = thread->is_in_call =
+        innermost->parent && !(innermost->lingers && thread->record->end);
+    const bool goes_on = !(reader->header->flags & WRAP_FILE_FINISHED) &&
+                         (is_open || thread->record->tid == reader->header->pid);
+    thread->end = MAX(last, goes_on ? reader->header->end : thread->record->end);
+    if (reader->header->mode != WRAP_MODE_COUNT)
+        innermost->values[MEASURE_EXCLUSIVE] += (double)(thread->end - last) * reader->tick;
+    const OpenCall call = {
+        innermost->node, reader->header->pid, thread->record->tid, reader->header->rank,
+        (double)(thread->end - MIN(thread->end, innermost->record->opened)) * reader->tick};
+    if (is_open)
         g_array_append_val(reader->run->open_calls, call);
     reader->run->threads += thread->record->threads;
     reader->run->merged_threads += thread->record->threads ? thread->record->threads - 1 : 0;

@@ -29,6 +29,8 @@ typedef struct ThreadView {
     unsigned counter_count;   /* in its process */
     ThreadNode *first, *last;
     ThreadNode *innermost;
+    bool is_in_call;
+    uint64_t end;   /* the time up to which its innermost call, or its own code, has run */
     uint64_t ticks; /* in all its nodes */
 } ThreadView;
 

@@ -28,6 +28,7 @@ struct RunModule {
 struct Sites {
     GHashTable *modules, *sites;
     GPtrArray *notes;
+    char *folder;
 };
 
 static void site_free(void *data)
@@ -50,13 +51,13 @@ static void module_free(void *data)
     g_free(module);
 }
 
-Sites *sites_new(void)
+Sites *sites_new(const char *folder)
 {
     unsetenv("DEBUGINFOD_URLS"); /* a report neither waits for a server nor tells it what ran */
     Sites *sites = g_new(Sites, 1);
-    *sites =
-        (Sites){g_hash_table_new_full(g_str_hash, g_str_equal, g_free, module_free),
-                g_hash_table_new_full(g_str_hash, g_str_equal, g_free, site_free), words_new()};
+    *sites = (Sites){g_hash_table_new_full(g_str_hash, g_str_equal, g_free, module_free),
+                     g_hash_table_new_full(g_str_hash, g_str_equal, g_free, site_free), words_new(),
+                     g_strdup(folder)};
     return sites;
 }
 
@@ -65,6 +66,7 @@ void sites_free(Sites *sites)
     g_hash_table_unref(sites->modules);
     g_hash_table_unref(sites->sites);
     g_ptr_array_unref(sites->notes);
+    g_free(sites->folder);
     g_free(sites);
 }
 
@@ -110,25 +112,34 @@ static bool is_same_build(Dwfl_Module *file, const struct stat *status, const Ru
     return g_str_has_prefix(id->str, module->build_id);
 }
 
-static void open_module(const Sites *sites, RunModule *module)
+static bool open_file(RunModule *module, const char *path)
 {
     static const Dwfl_Callbacks callbacks = {.find_elf = dwfl_build_id_find_elf,
                                              .find_debuginfo = dwfl_standard_find_debuginfo,
                                              .section_address = dwfl_offline_section_address};
+    dwfl_end(module->session);
     module->session = dwfl_begin(&callbacks);
     struct stat status;
-    const bool exists = stat(module->path, &status) == 0 && S_ISREG(status.st_mode);
-    Dwfl_Module *file =
-        exists ? dwfl_report_elf(module->session, module->path, module->path, -1, 0, true) : NULL;
+    const bool exists = stat(path, &status) == 0 && S_ISREG(status.st_mode);
+    Dwfl_Module *file = exists ? dwfl_report_elf(module->session, path, path, -1, 0, true) : NULL;
     dwfl_report_end(module->session, NULL, NULL);
-    if (file && is_same_build(file, &status, module)) {
-        module->file = file;
-    } else {
-        g_autofree char *path = words_printable(module->path);
-        g_ptr_array_add(sites->notes,
-                        g_strdup_printf("%s %s, so its callers are shown as addresses.", path,
-                                        exists ? "has changed since the run" : "is missing"));
-    }
+    module->file = file && is_same_build(file, &status, module) ? file : NULL;
+    return module->file;
+}
+
+static void open_module(const Sites *sites, RunModule *module)
+{
+    g_autofree char *copy = g_build_filename(sites->folder, string_basename(module->path), NULL);
+    if (open_file(module, module->path) || open_file(module, copy))
+        return;
+    g_autofree char *path = words_printable(module->path);
+    g_ptr_array_add(sites->notes,
+                    g_strdup_printf("%s %s, so its callers are shown as addresses. A copy in the "
+                                    "run's folder would name them.",
+                                    path,
+                                    g_file_test(module->path, G_FILE_TEST_IS_REGULAR)
+                                        ? "has changed since the run"
+                                        : "is missing"));
 }
 
 /* Compilers add `.cold`, `.part.0` and the like to a name, as wrapgen adds `.real`. */

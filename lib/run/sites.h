@@ -22,8 +22,8 @@ typedef struct Site {
 typedef struct RunModule RunModule;
 typedef struct Sites Sites;
 
-/* It owns the modules and sites. */
-Sites *sites_new(void);
+/* It owns the modules and sites. `folder` may hold copies of modules that have since changed. */
+Sites *sites_new(const char *folder);
 void sites_free(Sites *sites);
 
 /* Finds the module that a checked record describes, or adds it. */

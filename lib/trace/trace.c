@@ -91,9 +91,7 @@ static void add_track(const Run *run, const ThreadView *thread, void *context)
         .cut = thread->events->record.flags & WRAP_EVENTS_CUT,
         .start = (double)(int64_t)(header->start_unix_ns - gathering->first_unix_ns),
         .tick = 1e9 / (double)header->ticks_per_second,
-        .end_ticks = thread->record->end - MIN(thread->record->end, header->start),
-        .last_ticks =
-            MAX(thread->record->end, thread->record->start + thread->ticks) - header->start,
+        .end_ticks = thread->end - MIN(thread->end, header->start),
         .nodes = g_ptr_array_ref(gathering->nodes),
         .counter_count = thread->counter_count,
         .chunks = chunks,

@@ -18,10 +18,9 @@ typedef struct {
     char *host;
     bool finished, cut;
 
-    double start, tick;  /* its process's start on the axis, and a tick's length */
-    uint64_t end_ticks;  /* when the calls that are still open end */
-    uint64_t last_ticks; /* when its last event is */
-    GPtrArray *nodes;    /* its process's, by their reference over WRAP_NODE_ALIGNMENT */
+    double start, tick; /* its process's start on the axis, and a tick's length */
+    uint64_t end_ticks; /* when the calls that are still open end */
+    GPtrArray *nodes;   /* its process's, by their reference over WRAP_NODE_ALIGNMENT */
     int counters[WRAP_MAX_COUNTERS]; /* as in a ThreadView */
     unsigned counter_count;
     Chunks chunks;

@@ -62,6 +62,8 @@ ours=$added
 per_call "  profile, monotonic clock" "" 1 1000000 env WRAP_CLOCK=monotonic ./wrapped
 per_call "  trace" "1.5 F" 1 1000000 env WRAP_MODE=trace WRAP_OUT=traced ./wrapped
 row "    on disk" "$(calculate %.1f "$(cat traced/* | wc -c) / 15e6") bytes" "" "8 bytes"
+echo 'SCOREP_REGION_NAMES_BEGIN EXCLUDE tiny' >filter
+per_call "  left out by WRAP_FILTER" "" 1 1000000 env WRAP_FILTER=filter ./wrapped
 per_call "  light" "0.25 F" 1 1000000 env WRAP_MODE=light ./wrapped
 per_call "  count" "0.10 F" 1 1000000 env WRAP_MODE=count ./wrapped
 per_call "  off" "0.05 F" 1 1000000 env WRAP_MODE=off ./wrapped

@@ -62,15 +62,20 @@ OWN static bool is_between_groups(MPI_Comm communicator)
 OWN static int count_peers(MPI_Comm communicator)
 {
     int size = 0;
-    (is_between_groups(communicator) ? PMPI_Comm_remote_size : PMPI_Comm_size)(communicator, &size);
+    if (is_between_groups(communicator))
+        PMPI_Comm_remote_size(communicator, &size);
+    else
+        PMPI_Comm_size(communicator, &size);
     return size;
 }
 
 OWN static MPI_Group peers_of(MPI_Comm communicator)
 {
     MPI_Group group = MPI_GROUP_NULL;
-    (is_between_groups(communicator) ? PMPI_Comm_remote_group : PMPI_Comm_group)(communicator,
-                                                                                 &group);
+    if (is_between_groups(communicator))
+        PMPI_Comm_remote_group(communicator, &group);
+    else
+        PMPI_Comm_group(communicator, &group);
     return group;
 }
 
