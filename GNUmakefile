@@ -22,18 +22,20 @@ DATA := $(patsubst mk/%,$(BUILD)/share/wrapcc/%,mk/wrap.mk mk/wrap-make.sh $(wil
 # The MPI observer is compiled where it is used.
 SOURCE_DATA := $(addprefix $(BUILD)/share/wrapcc/,runtime/layout.h runtime/observer.h $(wildcard runtime/observers/mpi/*))
 PAGE := $(patsubst lib/page/assets/%,$(BUILD)/share/wrapcc/page/%,$(wildcard lib/page/assets/*))
+HEADERS := $(BUILD)/include/wrap.h $(BUILD)/include/wrap.f90
 MODULE_FILES := $(BUILD)/share/pkgconfig/wrapcc.pc $(BUILD)/share/modulefiles/wrapcc
 
 $(DATA): $(BUILD)/share/wrapcc/%: mk/%
 $(SOURCE_DATA): $(BUILD)/share/wrapcc/%: %
 $(PAGE): $(BUILD)/share/wrapcc/page/%: lib/page/assets/%
+$(HEADERS): $(BUILD)/include/%: runtime/public/%
 $(BUILD)/share/pkgconfig/wrapcc.pc: mk/wrapcc.pc runtime/layout.h
 $(BUILD)/share/modulefiles/wrapcc: mk/modulefile
-$(DATA) $(SOURCE_DATA) $(PAGE) $(MODULE_FILES):
+$(DATA) $(SOURCE_DATA) $(PAGE) $(HEADERS) $(MODULE_FILES):
 	@mkdir -p $(@D)
 	@sed 's/@VERSION@/$(VERSION)/' $< >$@
 
-PRODUCTS := $(TOOLS) $(RUNTIME) $(DATA) $(SOURCE_DATA) $(PAGE) $(MODULE_FILES)
+PRODUCTS := $(TOOLS) $(RUNTIME) $(DATA) $(SOURCE_DATA) $(PAGE) $(HEADERS) $(MODULE_FILES)
 all: $(PRODUCTS) $(LINKS)
 
 # The commands find their files from their own place, so the installed tree can be moved.

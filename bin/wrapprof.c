@@ -32,7 +32,7 @@ static const char help[] =
     "  --sort=KEY              self, total, calls, longest or name\n"
     "  --limit=N               rows to show, in a tree under each row; 0 for all\n"
     "  --depth=N               levels of nested calls to show in a tree\n"
-    "  --by=function|site      what a report's rows are\n"
+    "  --by=function|site      what a report's rows are; for csv also arguments\n"
     "  --rank=N, --thread=N    only this rank, or this thread of each process\n"
     "  --derive=NAME=EXPR      a column made of counters, calls and seconds\n"
     "  --context=N             lines of source around a call site\n"
@@ -75,6 +75,14 @@ static int read_index(const char *option)
     return (int)MIN(options_number(option, optarg), G_MAXINT);
 }
 
+static void take_rows(ViewOptions *view, const char *word)
+{
+    enum { FUNCTION, SITE, ARGUMENTS };
+    const int rows = (int)options_choose("--by", word, WORDS("function", "site", "arguments"));
+    view->by_site = rows == SITE;
+    view->by_arguments = rows == ARGUMENTS;
+}
+
 static void take_option(Options *options, int letter)
 {
     switch (letter) {
@@ -88,7 +96,7 @@ static void take_option(Options *options, int letter)
         options->view.depth = options_number("--depth", optarg);
         break;
     case 'b':
-        options->view.by_site = options_choose("--by", optarg, WORDS("function", "site"));
+        take_rows(&options->view, optarg);
         break;
     case 'r':
         options->read.rank = read_index("--rank");

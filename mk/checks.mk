@@ -59,7 +59,7 @@ lint:
 $(TIDY): tidy/%:
 	@echo "TIDY $*"
 	@clang-tidy --quiet $* -- $(if $(filter runtime/%,$*),$(RUNTIME_FLAGS),$(TOOL_FLAGS)) \
-	    -fno-caret-diagnostics $(call package_flags,--cflags $(if $(filter examples/% runtime/observers/% tests/bench/%,$*),petsc hdf5))
+	    -Iruntime/public -fno-caret-diagnostics $(call package_flags,--cflags $(if $(filter examples/% runtime/observers/% tests/bench/%,$*),petsc hdf5))
 
 format:
 	clang-format -i $(CODE)

@@ -14,7 +14,7 @@ RUNTIME_SOURCES := $(filter-out runtime/preinit.c runtime/preload.c %/words.S, \
 SHARED_SOURCES := $(wildcard runtime/shared/*.c runtime/arch/$(ARCH)/shared/*.c)
 RUNTIME_FOLDER := $(BUILD)/lib/wrapcc/$(ARCH)
 RUNTIME := $(addprefix $(RUNTIME_FOLDER)/,runtime.o preinit.o templates.o blank.o shared.o openmp.o \
-    libwrapcc-preload.so)
+    libwrapcc-preload.so) $(BUILD)/lib/libwrapcc.a
 
 $(BUILD)/objects/runtime/%.o: % mk/runtime.mk
 	@mkdir -p $(@D)
@@ -35,6 +35,9 @@ $(addprefix $(RUNTIME_FOLDER)/,runtime.o shared.o openmp.o):
 $(RUNTIME_FOLDER)/libwrapcc-preload.so: $(RUNTIME_FOLDER)/shared.o $(RUNTIME_FOLDER)/openmp.o \
     $(BUILD)/objects/runtime/runtime/preload.c.o
 	@$(CC) -shared -nostartfiles -Wl,-z,initfirst,-z,now,--no-as-needed $^ -ldl -o $@
+
+$(BUILD)/lib/libwrapcc.a: $(BUILD)/objects/runtime/runtime/public/fortran.c.o
+	@$(AR) rcs $@ $<
 
 $(RUNTIME_FOLDER)/preinit.o: $(BUILD)/objects/runtime/runtime/preinit.c.o
 $(RUNTIME_FOLDER)/templates.o: $(BUILD)/objects/runtime/wrapgen/arch/$(ARCH)/templates.S.o

@@ -1,5 +1,6 @@
 #include "runtime/calls.h"
 
+#include "runtime/arguments.h"
 #include "runtime/clock.h"
 #include "runtime/common/rules.h"
 #include "runtime/frames.h"
@@ -85,8 +86,11 @@ static Path *add_path(Hub *hub, Thread *thread, const WrapDescriptor *descriptor
     if (!caller.found)
         system_visit_libc(thread, ask_loader, &caller);
     const WrapObserver *observer = observers_find(hub, thread, descriptor);
+    Picks picks;
+    arguments_find_picks(hub, thread, descriptor, &picks);
     hub_lock(hub);
     Call call = {.descriptor = descriptor,
+                 .picks = &picks,
                  .site = site,
                  .body = (uintptr_t)follow(&descriptor->body),
                  .tail = is_return_stub(hub, site)};

@@ -14,6 +14,10 @@
 #define WRAP_RETURN_SIZE 16   /* bytes in a stub; the first of a page is its header */
 #define WRAP_RETURN_PAGE 4096
 #define WRAP_MAX_COUNTERS 8
+#define WRAP_MAX_ARGUMENTS 8  /* recorded of one function */
+#define WRAP_MAX_VARIANTS 256 /* sets of their values, on one call path of a thread */
+#define WRAP_MAX_NAMES 16384  /* that a program gives; and objects that it gives them to */
+#define WRAP_LONGEST_NAME 255
 #define WRAP_DETOURS 1024 /* ways into an observer: one for each function and calling module */
 #define WRAP_DETOUR_SIZE 32
 
@@ -91,6 +95,7 @@
 #define PATH_TAIL 1 /* timed, and returns through the stub of the call that it continues */
 #define PATH_COUNTED 2
 #define PATH_IGNORED 3
+#define PATH_SPLIT 4 /* asks arguments.c for the path */
 
 /* ---- Flags of a node ---- */
 
@@ -176,6 +181,7 @@ typedef enum {
     WRAP_RECORD_PEER,
     WRAP_RECORD_NOTE, /* a sentence for the report */
     WRAP_RECORD_EVENTS,
+    WRAP_RECORD_ARGUMENTS, /* WrapArguments, then `count` of WrapValue */
 } WrapRecordType;
 
 /* A record's offset in the file, or 0 for none. It always leads backwards. */
@@ -241,6 +247,8 @@ typedef uint32_t WrapReference;
 #define WRAP_PEER_FIELDS(FIELD) \
     FIELD(32, rank) FIELD(32, reserved) FIELD(64, messages) FIELD(64, bytes)
 
+#define WRAP_ARGUMENTS_FIELDS(FIELD) FIELD(32, node) FIELD(32, count)
+
 /* `used` and `sequence` are always written together. */
 #define WRAP_EVENTS_FIELDS(FIELD) \
     FIELD(32, thread)             \
@@ -290,6 +298,38 @@ typedef struct {
     WrapRecord record;
     WRAP_PEER_FIELDS(WRAP_MEMBER)
 } WrapPeer;
+
+/* The arguments that all of a node's calls had. */
+typedef struct {
+    WrapRecord record;
+    WRAP_ARGUMENTS_FIELDS(WRAP_MEMBER)
+} WrapArguments;
+
+enum { WRAP_ARGUMENTS_OTHER = 1 }; /* a flag of the record: any values past WRAP_MAX_VARIANTS */
+
+/* Each is the letter that WRAP_ARGS has for it. */
+typedef enum {
+    WRAP_VALUE_UNKNOWN = 0,
+    WRAP_VALUE_INT = 'i',
+    WRAP_VALUE_LONG = 'l',
+    WRAP_VALUE_POINTER = 'p',
+    WRAP_VALUE_DOUBLE = 'd',
+    WRAP_VALUE_FLOAT = 'f',
+    WRAP_VALUE_CHAR = 'c',
+    WRAP_VALUE_STRING = 's',
+} WrapValueType;
+#define WRAP_VALUE_LETTERS "ilpdfcs"
+
+enum { WRAP_LABEL_SIZE = 23, WRAP_VALUE_WORDS = 8 };
+
+typedef struct {
+    uint8_t type;
+    char label[WRAP_LABEL_SIZE];
+    union {
+        uint64_t bits;
+        char text[WRAP_VALUE_WORDS * sizeof(uint64_t)];
+    };
+} WrapValue;
 
 /* ---- Traces ---- */
 

@@ -1,5 +1,6 @@
 #include "runtime/paths.h"
 
+#include "runtime/arguments.h"
 #include "runtime/records.h"
 #include "runtime/returns.h"
 #include "runtime/store.h"
@@ -160,9 +161,35 @@ Path *paths_add(const Hub *hub, Thread *thread, const Call *call)
         path->node = &thread->unrecorded;
     } else if (!record(hub, thread, path, call, flags | choose_kind(hub, thread, path, call))) {
         return NULL;
+    } else if (call->picks->count) {
+        Path *gate = arguments_make_gate(hub, thread, path, call->picks);
+        path = gate ? gate : path;
     }
     if (thread->path_count > thread->table->mask / 4)
         resize(thread, 2 * (thread->table->mask + 1));
     insert(thread->table, path);
+    return path;
+}
+
+Path *paths_add_variant(const Hub *hub, Thread *thread, const Path *model)
+{
+    Path *path = arena_take(&thread->arena, sizeof *path);
+    if (!path)
+        return NULL;
+    *path = *model;
+    path->traffic = NULL;
+    if (!add_node(hub, thread, path, model->parent->reference))
+        return NULL;
+    thread->path_count++;
+    if (model->owner == model) {
+        path->owner = path;
+        path->context = (uint64_t)thread->path_count << 32;
+    }
+    path->node->record.flags =
+        model->node->record.flags & (uint16_t) ~(WRAP_NODE_TOO_DEEP | WRAP_NODE_ABANDONED);
+    path->node->function = model->node->function;
+    path->node->module = model->node->module;
+    path->node->site = model->node->site;
+    store_commit(&hub->session->store);
     return path;
 }

@@ -3,6 +3,7 @@
 #ifndef WRAP_PATHS_H
 #define WRAP_PATHS_H
 
+#include "runtime/common/picks.h"
 #include "runtime/state.h"
 
 /* What is known of a call before its path is made. */
@@ -10,6 +11,7 @@ typedef struct {
     const WrapDescriptor *descriptor; /* has its id */
     uintptr_t site, body;
     const Module *module; /* holds the site; NULL if none does */
+    const Picks *picks;
     bool tail;
     bool ignored;
 } Call;
@@ -20,5 +22,7 @@ Path *paths_find(const Hub *hub, const Thread *thread, uint32_t id, uintptr_t si
 /* These return NULL if memory has run out. The caller holds the lock. */
 Path *paths_start(const Hub *hub, Thread *thread, WrapReference thread_record);
 Path *paths_add(const Hub *hub, Thread *thread, const Call *call);
+/* A path like `model`, with its own node and callees, and not in the table. */
+Path *paths_add_variant(const Hub *hub, Thread *thread, const Path *model);
 
 #endif

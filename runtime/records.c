@@ -24,6 +24,7 @@ static const char layout[] =
     "layout=9 peer" WRAP_PEER_FIELDS(DESCRIBE) "\0"
     "layout=10 note text:string\0"
     "layout=11 events" WRAP_EVENTS_FIELDS(DESCRIBE) " bytes\0"
+    "layout=12 arguments" WRAP_ARGUMENTS_FIELDS(DESCRIBE) " (type:u8 label:23 value:64)[]\0"
     "release=" WRAP_VERSION;
 // clang-format on
 

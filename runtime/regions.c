@@ -7,26 +7,33 @@
 #include "runtime/system.h"
 
 /* A descriptor's offsets are short, so a label has its own copy of its library's note. */
-WrapDescriptor *regions_label(const WrapDescriptor *function, const char *text, uint32_t flags)
+WrapDescriptor *regions_label_in(Arena *arena, Span fields, Span text, uint32_t flags)
 {
-    const Span fields = note_contents(follow(&function->library));
-    const size_t room = fields.size + 2 * span_of(text).size + 4;
+    const size_t room = fields.size + 2 * text.size + 4;
     struct {
         WrapDescriptor descriptor;
         Elf64_Nhdr note;
         char strings[];
-    } *label = system_map(sizeof *label + room);
+    } *label = arena_take(arena, sizeof *label + room);
     if (!label)
         return NULL;
     Text strings = text_in(label->strings, room);
     text_add_span(&strings, fields);
-    text_add_whole(&strings, text);
-    text_add_whole(&strings, text);
+    for (int i = 0; i < 2; i++) { /* as its symbol and as its display name */
+        text_add_span(&strings, text);
+        text_add_whole(&strings, "");
+    }
     label->note.n_descsz = (Elf64_Word)fields.size;
     label->descriptor.flags = flags | WRAP_FUNCTION_REGION;
     point(&label->descriptor.library, &label->note);
     point(&label->descriptor.names, label->strings + fields.size);
     return &label->descriptor;
+}
+
+WrapDescriptor *regions_label(const WrapDescriptor *function, const char *text, uint32_t flags)
+{
+    return regions_label_in(&(Arena){0}, note_contents(follow(&function->library)), span_of(text),
+                            flags);
 }
 
 Path *regions_path(WrapDescriptor *function, uintptr_t site)

@@ -7,6 +7,7 @@
 
 /* Returns NULL if memory has run out; the others then do nothing. */
 WrapDescriptor *regions_label(const WrapDescriptor *function, const char *text, uint32_t flags);
+WrapDescriptor *regions_label_in(Arena *arena, Span fields, Span text, uint32_t flags);
 void regions_open(WrapDescriptor *label, uintptr_t site);
 void regions_close(const WrapDescriptor *label);
 

@@ -1,6 +1,7 @@
 #include "runtime/settings.h"
 
 #include "runtime/clock.h"
+#include "runtime/common/picks.h"
 #include "runtime/common/rules.h"
 #include "runtime/launcher.h"
 #include "runtime/message.h"
@@ -168,6 +169,18 @@ static const char *keep(const char *value)
     return copy;
 }
 
+static void read_picks(Hub *hub, const char *text)
+{
+    const PicksError error = picks_check(text ? text : "");
+    char buffer[80];
+    Text word = text_in(buffer, sizeof buffer);
+    text_add_span(&word, error.word);
+    if (!error.why)
+        hub->picks = keep(text);
+    else if (launcher_speaks(&hub->launcher))
+        MESSAGE(hub, "WRAP_ARGS: '", buffer, "' ", error.why, "; no argument is recorded");
+}
+
 void settings_read(Hub *hub, const Invocation *invocation)
 {
     static char start[PATH_MAX];
@@ -182,6 +195,7 @@ void settings_read(Hub *hub, const Invocation *invocation)
     name_folder(hub, invocation, first_folder ? first_folder : start);
     read_checkpoint_settings(hub, invocation, first_folder ? first_folder : start);
     trace_read_settings(hub, invocation);
+    read_picks(hub, settings_variable(invocation, "WRAP_ARGS"));
     hub->counter_names = keep(settings_variable(invocation, "WRAP_COUNTERS"));
 
     Text fields = text_in(hub->fields_room, MAX_COMMAND + 3 * PATH_MAX);

@@ -22,9 +22,12 @@
 
 typedef struct Copy Copy;
 typedef struct Hub Hub;
+typedef struct Names Names;
 typedef struct Path Path;
 typedef struct Session Session;
+typedef struct Split Split;
 typedef struct Thread Thread;
+typedef struct Values Values;
 
 typedef struct {
     uintptr_t low, high;
@@ -75,6 +78,8 @@ struct Path {
     const Path *owner;
     const Path *parent;
     WrapTraffic *traffic;
+    Split *split;         /* of a gate; see arguments.h */
+    const Values *values; /* of a variant */
 };
 
 typedef struct {
@@ -124,6 +129,8 @@ struct Thread {
     const Path *lender; /* that call's path, */
     Path *mirror;       /* and its like in this thread */
     Thread *next_in_team;
+    uint32_t adoptions; /* by wrap_adopt, and not yet released */
+    bool adopted;       /* the outermost of them has `borrowed` */
 
     uintptr_t probing;     /* where on the stack the probe is running, or 0 */
     WrapNode *probed_node; /* the innermost at the last event */
@@ -221,6 +228,9 @@ struct Hub {
     uint64_t trace_limit; /* in bytes; 0 if this process is not traced */
     bool must_be_local;
     const char *rules;
+    const char *picks; /* WRAP_ARGS, checked; or NULL */
+    Names *_Atomic names;
+    Arena labels;
     size_t folder_name; /* where in `folder` the part to show to the user starts */
     char folder[PATH_MAX];
     char local[PATH_MAX]; /* where the process records, if not in `folder`; else "" */

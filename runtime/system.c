@@ -24,11 +24,16 @@ bool system_thread_exists(int pid, int tid)
     return SYSTEM_CALL(SYS_tgkill, pid, tid, 0) != -ESRCH;
 }
 
+bool system_read_memory(void *place, uintptr_t address, size_t size)
+{
+    const struct iovec here = {place, size}, there = {(void *)address, size};
+    return SYSTEM_CALL(SYS_process_vm_readv, system_pid(), &here, 1, &there, 1, 0) == (long)size;
+}
+
 bool system_can_read(uintptr_t address)
 {
     char byte;
-    const struct iovec here = {&byte, 1}, there = {(void *)address, 1};
-    return SYSTEM_CALL(SYS_process_vm_readv, system_pid(), &here, 1, &there, 1, 0) == 1;
+    return system_read_memory(&byte, address, sizeof byte);
 }
 
 bool system_on_signal_stack(void)

@@ -1,5 +1,6 @@
 #include "runtime/teams.h"
 
+#include "runtime/arguments.h"
 #include "runtime/clock.h"
 #include "runtime/frames.h"
 #include "runtime/regions.h"
@@ -43,6 +44,8 @@ static void descend(Thread *thread, const Path *place)
         return;
     descend(thread, place->parent);
     Path *path = regions_path((WrapDescriptor *)(uintptr_t)place->descriptor, place->site);
+    if (path && path->kind == PATH_SPLIT)
+        path = arguments_find_like(path, place);
     if (path && path->kind <= PATH_TAIL) {
         thread->top->path = path;
         thread->top->node = path->node;
@@ -81,4 +84,23 @@ void teams_end(const WrapTeam *team)
     const Thread *helper = team->helpers;
     for (unsigned i = 0; helper && i < team->count; i++, helper = helper->next_in_team)
         helper->record->end = now;
+}
+
+/* A team of its own, which has no leader to end it. A thread that is helping another stays there.
+ */
+void teams_adopt(const Path *place)
+{
+    Thread *thread = current_thread();
+    if (!thread || thread->adoptions++)
+        return;
+    const bool is_helping = thread->borrowed && !thread->record->end;
+    thread->adopted = place && !is_helping &&
+                      teams_join(&(WrapTeam){.leader = place, .place = place}) == WRAP_HELPER;
+}
+
+void teams_release(void)
+{
+    Thread *thread = current_thread();
+    if (thread && thread->adoptions && !--thread->adoptions && thread->adopted)
+        teams_settle(this_copy.hub, thread);
 }

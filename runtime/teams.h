@@ -15,4 +15,8 @@ void teams_end(const WrapTeam *team);
 /* Closes what a helper has left open. Its idle time since then belongs to nothing. */
 void teams_settle(const Hub *hub, Thread *thread);
 
+/* wrap_adopt and wrap_release. */
+void teams_adopt(const Path *place);
+void teams_release(void);
+
 #endif

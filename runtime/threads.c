@@ -34,6 +34,7 @@ static void claim(const Hub *hub, Thread *thread)
         thread->thread_pointer == hub->first_thread ? hub->first_stack : thread->thread_pointer;
     thread->stack = (Range){top, top};
     thread->stack_complete = false;
+    thread->adoptions = 0;
     thread->record->threads++;
 }
 

@@ -18,6 +18,14 @@ run_example() {
     holds '.functions[0] | .symbol == "fftw_execute" and .calls == 800'
 }
 
+@test "FFTW by length, with regions and named plans" {
+    need libfftw3.so
+    run_example lengths
+    equal "$(report '.functions[] | select(.name == "fftw_execute") | [.by_arguments[] | "\(.values[0])=\(.calls)"] | sort | join(", ")')" \
+        "4000 points=2000, 4093 points=2000, 4096 points=2000"
+    holds '[f("fftw_plan_dft_1d").by_arguments[].values[0]] | sort == [4000, 4093, 4096]'
+}
+
 @test "GMP" {
     need libgmp.so
     run_example gmp

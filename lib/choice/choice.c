@@ -126,6 +126,9 @@ void choice_describe(const Choice *choice, const Recipe *recipe, GString *fields
         fields_add(fields, "observer", recipe->observer);
     if (recipe && recipe->bindings)
         fields_add(fields, "bindings", recipe->bindings);
+    g_autofree char *arguments = recipe ? words_join(recipe->arguments, " ") : NULL;
+    if (arguments && *arguments)
+        fields_add(fields, "arguments", arguments);
     add_each(fields, "include", choice->includes);
     add_each(fields, "exclude", choice->excludes);
     add_each(fields, "filter", choice->filter_files);

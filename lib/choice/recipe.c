@@ -3,6 +3,7 @@
 #include "lib/basics/diagnostics.h"
 #include "lib/basics/files.h"
 #include "lib/basics/words.h"
+#include "runtime/common/picks.h"
 #include "runtime/common/rules.h"
 
 #include <fnmatch.h>
@@ -20,6 +21,7 @@ void recipe_free(Recipe *recipe)
     g_string_free(recipe->rules, TRUE);
     g_ptr_array_unref(recipe->seen_inside);
     g_ptr_array_unref(recipe->watched);
+    g_ptr_array_unref(recipe->arguments);
     g_free(recipe->observer);
     g_free(recipe->bindings);
     g_free(recipe);
@@ -41,6 +43,8 @@ static bool take_line(Recipe *recipe, const char *keyword, const GPtrArray *word
         words_add_all(recipe->seen_inside, words);
     } else if (strcmp(keyword, "watch") == 0) {
         words_add_all(recipe->watched, words);
+    } else if (strcmp(keyword, "arguments") == 0) {
+        words_add_all(recipe->arguments, words);
     } else if (text >= 0) {
         char **const places[] = {&recipe->about, &recipe->observer, &recipe->bindings};
         g_free(*places[text]);
@@ -59,7 +63,7 @@ Recipe *recipe_parse(const char *text, size_t size, char **error)
     }
     Recipe *recipe = g_new(Recipe, 1);
     *recipe = (Recipe){NULL,        NULL,        g_strdup(""), words_new(), g_string_new(NULL),
-                       words_new(), words_new(), NULL,         NULL};
+                       words_new(), words_new(), words_new(),  NULL,        NULL};
     const char *after_mark = words_after(text, "\xef\xbb\xbf");
     g_auto(GStrv) lines =
         g_regex_split_simple("\r\n|\r|\n", after_mark ? after_mark : text, G_REGEX_RAW, 0);
@@ -71,11 +75,16 @@ Recipe *recipe_parse(const char *text, size_t size, char **error)
             continue;
         g_autofree char *keyword = g_strdup(words->pdata[0]);
         g_ptr_array_remove_index(words, 0);
-        if (!take_line(recipe, keyword, words)) {
-            *error =
-                g_strdup_printf("%u: '%.80s' is no keyword; start each line with about, "
-                                "libraries, internal, public, see, bindings, observer or watch",
-                                i + 1, keyword);
+        g_autofree char *rest = words_join(words, " ");
+        const PicksError bad = picks_check(strcmp(keyword, "arguments") == 0 ? rest : "");
+        if (bad.why || !take_line(recipe, keyword, words)) {
+            *error = bad.why
+                         ? g_strdup_printf("%u: '%.*s' %s", i + 1, (int)MIN(bad.word.size, 80),
+                                           bad.word.data, bad.why)
+                         : g_strdup_printf("%u: '%.80s' is no keyword; start each line with about, "
+                                           "libraries, internal, public, see, arguments, bindings, "
+                                           "observer or watch",
+                                           i + 1, keyword);
             recipe_free(recipe);
             return NULL;
         }

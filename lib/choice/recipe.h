@@ -12,6 +12,7 @@ typedef struct {
     GString *rules;         /* compiled from its `internal` and `public` lines */
     GPtrArray *seen_inside; /* globs for symbols */
     GPtrArray *watched;     /* the same, for those that the observer needs */
+    GPtrArray *arguments;   /* the words that WRAP_ARGS=auto stands for */
     char *observer;         /* NULL if it has none */
     char *bindings;         /* the prefix of functions that have Fortran bindings, or NULL */
 } Recipe;

@@ -12,6 +12,11 @@
 #include <stdlib.h>
 
 typedef struct {
+    uint64_t time;
+    uint32_t place;
+} Start;
+
+typedef struct {
     FILE *file;
     GPtrArray *functions, *counters; /* their names, in JSON */
     GPtrArray *starts;               /* for each track, those of its open calls */
@@ -48,18 +53,35 @@ static void write_message(FILE *file, const Event *event)
             sends ? "" : ",\"bp\":\"e\"");
 }
 
+static void write_arguments(FILE *file, const ArgumentRow *row)
+{
+    if (!row || !row->values)
+        return;
+    json_t *all = json_object();
+    for (size_t i = 0; i < json_array_size(row->values); i++)
+        json_object_set(all, json_string_value(json_array_get(row->labels, i)),
+                        json_array_get(row->values, i));
+    fputs("\"args\":", file);
+    json_dumpf(all, file, JSON_COMPACT);
+    fputc(',', file);
+    json_decref(all);
+}
+
 static void write_event(const Event *event, void *context)
 {
     const Writer *writer = context;
     FILE *file = writer->file;
     GArray *starts = writer->starts->pdata[event->track->number];
     if (event->kind == EVENT_ENTER) {
-        g_array_append_vals(starts, &event->time, 1);
+        g_array_append_vals(starts, &(Start){event->time, event->place}, 1);
     } else if (event->kind == EVENT_LEAVE) {
-        const uint64_t start = g_array_index(starts, uint64_t, --starts->len);
+        const Start entry = g_array_index(starts, Start, --starts->len);
+        const uint64_t start = entry.time;
         begin(file, 'X', event->track, start);
         fprintf(file, "\"dur\":%" PRIu64 ".%03u,", (event->time - start) / 1000,
                 (unsigned)((event->time - start) % 1000));
+        write_arguments(
+            file, g_hash_table_lookup(event->track->arguments, GUINT_TO_POINTER(entry.place)));
         fputs(writer->functions->pdata[event->node->function->number], file);
     } else if (event->kind == EVENT_SEND || event->kind == EVENT_RECEIVE) {
         write_message(file, event);
@@ -111,7 +133,7 @@ void export_chrome(Folder *folder, const ReadOptions *options, const char *outpu
         g_ptr_array_add(counters, quote(run->counters->pdata[i]));
     g_autoptr(GPtrArray) starts = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
     for (guint i = 0; i < trace->tracks->len; i++)
-        g_ptr_array_add(starts, g_array_new(FALSE, FALSE, sizeof(uint64_t)));
+        g_ptr_array_add(starts, g_array_new(FALSE, FALSE, sizeof(Start)));
 
     Draft *draft = draft_open(output);
     Writer writer = {draft_stream(draft), functions, counters, starts};

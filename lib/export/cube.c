@@ -86,6 +86,8 @@ static GArray *list_metrics(const Run *run, guint counters)
                (Metric){.type = "MAXDOUBLE", .unit = "sec", .cell = CELL_MAX});
     for (guint i = 0; i <= run->libraries->len; i++) {
         const Library *library = i < run->libraries->len ? run->libraries->pdata[i] : run->program;
+        if (library->own)
+            continue;
         g_autofree char *name = g_strconcat("time_", library->name, NULL),
                         *title = g_strconcat("Time in ", library->name, NULL);
         add_metric(metrics, name, title,

@@ -48,7 +48,9 @@ GArray *lines_of_libraries(const Run *run)
     GArray *lines = g_array_new(FALSE, FALSE, sizeof(Line));
     for (guint i = 0; i < run->libraries->len; i++) {
         const Library *library = run->libraries->pdata[i];
-        add(lines, (Line){library->name, library, NULL, NULL, &library->figures, &library->spread});
+        if (!library->own)
+            add(lines,
+                (Line){library->name, library, NULL, NULL, &library->figures, &library->spread});
     }
     if (run->mode != WRAP_MODE_COUNT)
         add(lines, (Line){OWN_CODE, run->program, NULL, NULL, &run->program->figures,

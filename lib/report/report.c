@@ -2,6 +2,7 @@
 #include "lib/report/view.h"
 
 #include "lib/basics/words.h"
+#include "lib/report/arguments.h"
 #include "lib/report/balance.h"
 #include "lib/report/figures.h"
 #include "lib/report/formula.h"
@@ -207,6 +208,8 @@ static json_t *lines_to_json(const Run *run, const ViewOptions *options, bool by
             keys_add_site(row, line->site);
         json_array_append_new(rows,
                               keys_add_figures(row, run, options, line->figures, line->spread));
+        if (!by_site)
+            arguments_add_keys(row, run, options, line->function);
         if (!by_site && run->threads > run->processes)
             keys_add_threads(row, &line->function->threads);
     }
@@ -240,6 +243,10 @@ static json_t *report_to_json(const Run *run, const ViewOptions *options)
 
 void view_report(const Run *run, const ViewOptions *options)
 {
+    if (options->format == FORMAT_CSV && options->by_arguments) {
+        arguments_print_csv(run, options);
+        return;
+    }
     if (options->format == FORMAT_CSV) {
         keys_print_csv(lines_to_json(run, options, options->by_site), run, options,
                        options->by_site ? WORDS(FUNCTION_KEYS, SITE_KEYS) : WORDS(FUNCTION_KEYS));
@@ -255,6 +262,7 @@ void view_report(const Run *run, const ViewOptions *options)
     summary_print_header(run, &terminal);
     print_split(run, &terminal);
     print_functions(run, &terminal, lines, (Quota){.limit = options->limit});
+    arguments_print(run, &terminal, lines, options);
     print_counters(run, &terminal, lines, options);
     print_crossings(run, &terminal);
     balance_print(run, &terminal, lines, options->side_limit);

@@ -83,7 +83,8 @@ static char *describe_measurement(const Run *run)
     g_string_printf(text, "%s mode", mode_name(run));
     for (guint i = 0; i < run->libraries->len; i++) {
         const Library *library = run->libraries->pdata[i];
-        g_string_append_printf(text, "; %s: %s", library->name, library->settings);
+        if (!library->own)
+            g_string_append_printf(text, "; %s: %s", library->name, library->settings);
     }
     for (guint i = 0; i < run->filters->len; i++)
         g_string_append_printf(text, "; WRAP_FILTER=%s", (const char *)run->filters->pdata[i]);

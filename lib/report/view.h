@@ -15,6 +15,7 @@ typedef struct {
     unsigned side_limit; /* the same for a report's further tables */
     unsigned depth;      /* of nested calls in a tree; 0 for all */
     bool by_site;        /* a report's rows are call sites, not functions */
+    bool by_arguments;   /* its CSV has a row for each set of argument values */
     unsigned context;    /* lines of source around a call site */
     const GPtrArray *source_folders;
     const GPtrArray *formulas; /* of Formula, bound to the run */

@@ -81,6 +81,7 @@ static Library *read_library(Run *run, Span fields)
     g_autofree char *settings = words_join(parts, ", ");
     const char *name = fields_get(fields, "name");
     Library *library = run_library(run, name ? name : "?", settings);
+    library->own |= fields_get(fields, "own") != NULL;
     library->observed |= fields_get(fields, "observer") != NULL;
     for (const char *symbol; (symbol = fields_next(&fields, "unseen"));) {
         g_autofree char *display = symbol_display_name(symbol);

@@ -33,6 +33,7 @@ static void function_free(void *data)
     RunFunction *function = data;
     g_free(function->symbol);
     g_free(function->name);
+    g_clear_pointer(&function->by_arguments, g_hash_table_unref);
     g_free(function);
 }
 
@@ -154,17 +155,18 @@ static CallSite *call_site_of(Run *run, const Node *node)
 
 static bool is_overhead_region(const RunFunction *function)
 {
-    return function &&
+    return function && !function->library->own &&
            (function->flags & (WRAP_FUNCTION_REGION | WRAP_FUNCTION_WORK)) == WRAP_FUNCTION_REGION;
 }
 
-static void find_owner(Node *node)
+static void find_owner(const Run *run, Node *node)
 {
     const Node *above = node->parent;
     while (is_overhead_region(above->function))
         above = above->parent;
-    node->owner =
-        node->function->flags & WRAP_FUNCTION_WORK ? above->owner : node->function->library;
+    node->owner = node->function->library->own                 ? run->program
+                  : node->function->flags & WRAP_FUNCTION_WORK ? above->owner
+                                                               : node->function->library;
     node->opens_function = node->opens_site = node->opens_library = true;
     for (above = node->parent; above; above = above->parent) {
         node->opens_function &= above->function != node->function;
@@ -183,7 +185,7 @@ Node *run_node(Run *run, Node *parent, RunFunction *function, const Site *site, 
     node->number = run->nodes->len;
     node->depth = parent->depth + 1;
     node->call_site = call_site_of(run, node);
-    find_owner(node);
+    find_owner(run, node);
     node->next_sibling = parent->first_child;
     parent->first_child = node;
     g_ptr_array_add(run->nodes, node);

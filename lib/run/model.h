@@ -28,6 +28,7 @@ typedef struct {
     GPtrArray *unseen; /* functions of a shared library whose calls by address were not seen */
     unsigned number;
     bool observed; /* MPI or OpenMP, where time is mostly waiting for others */
+    bool own;      /* holds the program's regions, whose time is the program's */
     GHashTable *functions;
     Figures figures;
     Spread spread;
@@ -40,7 +41,8 @@ typedef struct {
     unsigned flags; /* WRAP_FUNCTION_… */
     Figures figures;
     Spread spread;
-    Spread threads; /* over those that called it */
+    Spread threads;           /* over those that called it */
+    GHashTable *by_arguments; /* of ArgumentRow, or NULL */
 } RunFunction;
 
 /* A function's calls from one source line, by any path. */

@@ -189,6 +189,9 @@ static void read_records(Reader *reader, uint32_t rank)
             ((ThreadView *)made_of(reader, ((const WrapEvents *)whole)->thread))->events = whole;
         else if (record->type == WRAP_RECORD_TRAFFIC)
             ((ThreadNode *)made_of(reader, traffic->node))->traffic = traffic;
+        else if (record->type == WRAP_RECORD_ARGUMENTS)
+            ((ThreadNode *)made_of(reader, ((const WrapArguments *)whole)->node))->arguments =
+                whole;
         else
             *made = facts_read_record(reader->run, record, rank);
     }
@@ -217,10 +220,9 @@ static uint64_t end_thread(const Reader *reader, ThreadView *thread)
     return last;
 }
 
-static void add_figures(const Reader *reader, const ThreadNode *node)
+static void add_figures(const Reader *reader, const ThreadNode *node, Figures *figures)
 {
     const WrapNode *record = node->record;
-    Figures *figures = &node->node->figures;
     figures->calls += node->parent ? record->calls : 0;
     figures->exclusive += node->values[MEASURE_EXCLUSIVE];
     figures->flags |= node->parent ? record->record.flags : 0;
@@ -246,12 +248,23 @@ uint64_t thread_node_count(const ThreadNode *node, unsigned counter)
     return place >= 0 && (size_t)place < stored ? ((const uint64_t *)(node->record + 1))[place] : 0;
 }
 
+static void add_by_arguments(const Reader *reader, ThreadNode *node)
+{
+    ArgumentRow *row = arguments_row(node->node->function, node->arguments);
+    node->by_arguments = row;
+    add_figures(reader, node, &row->figures);
+    row->figures.inclusive += node->node->opens_function ? node->values[MEASURE_INCLUSIVE] : 0;
+}
+
 /* Returns its calls. */
 static uint64_t add_thread(const Reader *reader, const ThreadView *thread)
 {
     uint64_t calls = 0;
-    for (const ThreadNode *node = thread->first; node; node = node->next) {
-        add_figures(reader, node);
+    for (ThreadNode *node = thread->first; node; node = node->next) {
+        add_figures(reader, node, &node->node->figures);
+        if (node->arguments && node->parent &&
+            (node->record->calls || node->values[MEASURE_INCLUSIVE] > 0))
+            add_by_arguments(reader, node);
         if (thread->member.rank != WRAP_NO_RANK)
             spread_add(&node->node->spread, reader->touched, node->values);
         if (!node->parent || !node->record->calls)

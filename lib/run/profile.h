@@ -2,7 +2,7 @@
 #ifndef WRAP_PROFILE_H
 #define WRAP_PROFILE_H
 
-#include "lib/run/model.h"
+#include "lib/run/arguments.h"
 #include "runtime/common/text.h"
 
 enum { ANY = -1 };
@@ -14,7 +14,9 @@ typedef struct ThreadNode {
     struct ThreadNode *parent, *next; /* in its thread, parents first */
     struct ThreadView *thread;
     double values[MEASURES];
-    const WrapTraffic *traffic; /* or NULL */
+    const WrapTraffic *traffic;      /* or NULL */
+    const WrapArguments *arguments;  /* or NULL */
+    const ArgumentRow *by_arguments; /* the row that it has added to, or NULL */
     bool lingers;
 } ThreadNode;
 

@@ -48,6 +48,11 @@ static bool record_is_sound(const Seen *seen, const WrapRecord *record)
     case WRAP_RECORD_TRAFFIC:
         return record->size >= sizeof(WrapTraffic) &&
                leads_to(seen, ((const WrapTraffic *)whole)->node, WRAP_RECORD_NODE);
+    case WRAP_RECORD_ARGUMENTS:
+        return record->size >= sizeof(WrapArguments) && ((const WrapArguments *)whole)->count &&
+               ((const WrapArguments *)whole)->count <=
+                   (record->size - sizeof(WrapArguments)) / sizeof(WrapValue) &&
+               leads_to(seen, ((const WrapArguments *)whole)->node, WRAP_RECORD_NODE);
     case WRAP_RECORD_PEER:
         return record->size >= sizeof(WrapPeer) && ((const WrapPeer *)whole)->rank < WRAP_MAX_RANKS;
     case WRAP_RECORD_EVENTS:

@@ -102,6 +102,7 @@ static bool decode(Cursor *cursor)
         if (cursor->broken)
             return false;
         event->kind = EVENT_ENTER;
+        event->place = (uint32_t)value;
         event->node = event->inside = nodes->pdata[value];
         g_ptr_array_add(cursor->open, nodes->pdata[value]);
     } else if (value == WRAP_EVENT_COUNTERS) {

@@ -28,6 +28,7 @@ static void track_free(void *data)
     g_free(track->host);
     g_free(track->chunks.path);
     g_ptr_array_unref(track->nodes);
+    g_hash_table_unref(track->arguments);
     g_array_unref(track->order);
     g_array_unref(track->delays);
     g_bytes_unref(track->tail);
@@ -93,6 +94,7 @@ static void add_track(const Run *run, const ThreadView *thread, void *context)
         .tick = 1e9 / (double)header->ticks_per_second,
         .end_ticks = thread->end - MIN(thread->end, header->start),
         .nodes = g_ptr_array_ref(gathering->nodes),
+        .arguments = g_hash_table_new(NULL, NULL),
         .counter_count = thread->counter_count,
         .chunks = chunks,
         .order = g_array_new(FALSE, FALSE, sizeof(guint)),
@@ -105,6 +107,9 @@ static void add_track(const Run *run, const ThreadView *thread, void *context)
             (guint)((const char *)node->record - (const char *)header) / WRAP_NODE_ALIGNMENT;
         g_ptr_array_set_size(track->nodes, (int)MAX(track->nodes->len, place + 1));
         track->nodes->pdata[place] = node->parent ? node->node : NULL;
+        if (node->by_arguments)
+            g_hash_table_insert(track->arguments, GUINT_TO_POINTER(place),
+                                (void *)(uintptr_t)node->by_arguments);
     }
     g_ptr_array_add(tracks, track);
 }

@@ -18,9 +18,10 @@ typedef struct {
     char *host;
     bool finished, cut;
 
-    double start, tick; /* its process's start on the axis, and a tick's length */
-    uint64_t end_ticks; /* when the calls that are still open end */
-    GPtrArray *nodes;   /* its process's, by their reference over WRAP_NODE_ALIGNMENT */
+    double start, tick;    /* its process's start on the axis, and a tick's length */
+    uint64_t end_ticks;    /* when the calls that are still open end */
+    GPtrArray *nodes;      /* its process's, by their reference over WRAP_NODE_ALIGNMENT */
+    GHashTable *arguments; /* for such a number, its ArgumentRow if it has one */
     int counters[WRAP_MAX_COUNTERS]; /* as in a ThreadView */
     unsigned counter_count;
     Chunks chunks;
@@ -51,6 +52,7 @@ typedef struct {
     uint64_t measured;  /* the time before any delay */
     const Node *node;   /* that is entered or left */
     const Node *inside; /* the innermost open call after the event, or NULL */
+    uint32_t place;     /* of an entry: its key in the track's `arguments` */
     uint32_t peer, tag;
     uint64_t sent, received;
     bool synchronises;

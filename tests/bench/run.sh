@@ -64,6 +64,9 @@ per_call "  trace" "1.5 F" 1 1000000 env WRAP_MODE=trace WRAP_OUT=traced ./wrapp
 row "    on disk" "$(calculate %.1f "$(cat traced/* | wc -c) / 15e6") bytes" "" "8 bytes"
 echo 'SCOREP_REGION_NAMES_BEGIN EXCLUDE tiny' >filter
 per_call "  left out by WRAP_FILTER" "" 1 1000000 env WRAP_FILTER=filter ./wrapped
+per_call "  profile, split by an argument" "" 1 1000000 env WRAP_ARGS=tiny:1c ./wrapped
+per_call "  profile, another function's arguments" "1.15 F" 1 1000000 env WRAP_ARGS=other:1 ./wrapped
+per_call "  profile, through a bad pointer" "" 1 20000 env "WRAP_ARGS=tiny:*1" ./wrapped
 per_call "  light" "0.25 F" 1 1000000 env WRAP_MODE=light ./wrapped
 per_call "  count" "0.10 F" 1 1000000 env WRAP_MODE=count ./wrapped
 per_call "  off" "0.05 F" 1 1000000 env WRAP_MODE=off ./wrapped

@@ -20,6 +20,20 @@ typedef struct {
     _Alignas(64) unsigned char bytes[2752];
 } ArchVectors;
 
+/* A call's arguments, as support.S gathers them. */
+enum { ARCH_WORD_REGISTERS = 6 };
+typedef struct {
+    uint64_t words[ARCH_WORD_REGISTERS];
+    uint64_t reals[8];
+    uintptr_t slot; /* where the return address is */
+} ArchArguments;
+
+/* The address of an integer or pointer that is past the registers. */
+static inline uintptr_t arch_stack_word(const ArchArguments *arguments, unsigned place)
+{
+    return arguments->slot + sizeof(uint64_t) * (place - ARCH_WORD_REGISTERS + 1);
+}
+
 /* Returns -errno on failure. Unlike libc's wrappers it is no cancellation point. */
 static inline long arch_syscall(long number, long a, long b, long c, long d, long e, long f)
 {

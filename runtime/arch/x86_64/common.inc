@@ -8,6 +8,13 @@
     .asciz "GNU"
     .long 0xc0000002, 4, 3, 0   /* GNU_PROPERTY_X86_FEATURE_1_AND: IBT and SHSTK */
 
+/* Where the trampoline keeps registers, from the return address. */
+#define SAVED_R11 -8
+#define SAVED_RAX -16
+#define SAVED_RCX -24
+#define SAVED_RDX -32
+#define SAVED_RSI -40
+
 .macro function name, alignment=16
     .globl \name
     .hidden \name

@@ -14,10 +14,26 @@
 features:                       /* CPUID leaf 1's %ecx, asked once: it is slow in a guest */
     .long 0
 
+/* Turns %rdx from a call's slot into the address of its ArchArguments. */
+.macro gather_arguments
+    push    %rdx
+    .irp number, 7, 6, 5, 4, 3, 2, 1, 0
+    movq    %xmm\number, %rsi
+    push    %rsi
+    .endr
+    push    %r9
+    push    %r8
+    push    SAVED_RCX(%rdx)
+    push    SAVED_RDX(%rdx)
+    push    SAVED_RSI(%rdx)
+    push    %rdi
+    mov     %rsp, %rdx
+.endm
+
     .text
 /* The keepers call the C function in %rax with the arguments %rcx and %rdx, and keep every register
  * but %rax. That C code uses no vector register. keep_shielded holds signals back meanwhile. */
-.macro keeper name, shielded
+.macro keeper name, shielded, gathers=0
 function \name
     push    %rbp
     .cfi_adjust_cfa_offset 8
@@ -32,6 +48,9 @@ function \name
     pushf
     andq    $~TRAP_FLAG, (%rsp)
     popf
+    .if \gathers
+    gather_arguments
+    .endif
     mov     %rax, %rdi
     mov     %rcx, %rsi
     and     $-16, %rsp
@@ -39,6 +58,11 @@ function \name
     lea     -72(%rbp), %rsp
     popf
     .else
+    .if \gathers
+    gather_arguments
+    mov     %rcx, %rdi
+    mov     %rdx, %rsi
+    .endif
     and     $-16, %rsp
     notrack call *%rax
     lea     -64(%rbp), %rsp
@@ -54,6 +78,8 @@ end \name
 
     keeper keep, 0
     keeper keep_shielded, 1
+    keeper keep_with_arguments, 0, 1
+    keeper keep_shielded_with_arguments, 1, 1
 
 function arch_landing_pad
     .cfi_def_cfa_offset 0

@@ -1,0 +1,155 @@
+#include "runtime/arguments.h"
+
+#include "runtime/common/rules.h"
+#include "runtime/paths.h"
+#include "runtime/store.h"
+#include "runtime/system.h"
+#include "runtime/values.h"
+
+enum { SLOTS = 2 * WRAP_MAX_VARIANTS };
+
+struct Split {
+    Path *rest;
+    uint32_t count;
+    Picks picks;
+    Path *variants[SLOTS]; /* by the hash of their values, with linear probing */
+};
+
+typedef struct {
+    const char *text;
+    const WrapDescriptor *function;
+    Picks *picks;
+} Question;
+
+/* A pattern matches the symbol, the display name, or that without its parameters. */
+static bool is_named_by(Span pattern, const WrapDescriptor *function)
+{
+    char plain[PICKS_LONGEST_PATTERN], with_parameters[PICKS_LONGEST_PATTERN + 2];
+    Text first = text_in(plain, sizeof plain),
+         second = text_in(with_parameters, sizeof with_parameters);
+    text_add_span(&first, pattern);
+    text_add_span(&second, pattern);
+    text_add(&second, "(*");
+    const char *name = follow(&function->names);
+    while (*name && !rules_match(plain, name) && !rules_match(with_parameters, name))
+        name += span_of(name).size + 1;
+    return *name;
+}
+
+/* The last entry that matches decides, and the recipe's come first. */
+static void search(void *context)
+{
+    const Question *question = context;
+    const char *texts[] = {NULL, question->text};
+    Picks picks;
+    PicksError error;
+    for (const char *next = question->text; picks_next(&next, &picks, &error);)
+        if (!picks.count)
+            texts[0] = library_field(question->function, "arguments");
+    for (size_t i = 0; i < sizeof texts / sizeof *texts; i++)
+        for (const char *start = texts[i]; texts[i] && picks_next(&texts[i], &picks, &error);
+             start = texts[i])
+            if (picks.count && is_named_by(picks.pattern, question->function))
+                picks_next(&start, question->picks, &error);
+}
+
+void arguments_find_picks(const Hub *hub, Thread *thread, const WrapDescriptor *function,
+                          Picks *picks)
+{
+    picks->count = 0;
+    if (hub->picks && !(function->flags & (WRAP_FUNCTION_REGION | WRAP_FUNCTION_BINDING)))
+        system_visit_libc(thread, search, &(Question){hub->picks, function, picks});
+}
+
+/* `values` is NULL for the calls past the limit. */
+static bool record(const Hub *hub, const Path *path, const Picks *picks, const Values *values)
+{
+    WrapReference reference;
+    WrapArguments *record =
+        store_add(hub, WRAP_RECORD_ARGUMENTS, sizeof *record + picks->count * sizeof(WrapValue),
+                  sizeof(WrapRecord), &reference);
+    if (!record)
+        return false;
+    record->node = path->reference;
+    record->count = picks->count;
+    record->record.flags = values ? 0 : WRAP_ARGUMENTS_OTHER;
+    values_describe(picks, values, (WrapValue *)(record + 1));
+    store_commit(&hub->session->store);
+    return true;
+}
+
+Path *arguments_make_gate(const Hub *hub, Thread *thread, Path *rest, const Picks *picks)
+{
+    Path *gate = arena_take(&thread->arena, sizeof *gate);
+    Split *split = arena_take(&thread->arena, sizeof *split);
+    if (!gate || !split || !record(hub, rest, picks, NULL))
+        return NULL;
+    split->rest = rest;
+    split->picks = *picks;
+    *gate = *rest;
+    gate->kind = PATH_SPLIT;
+    gate->split = split;
+    return gate;
+}
+
+/* The variant's slot, or the free one for it. */
+static Path **slot_of(Split *split, const Values *values)
+{
+    size_t slot = values_hash(values) % SLOTS;
+    while (split->variants[slot] && !values_equal(split->variants[slot]->values, values))
+        slot = (slot + 1) % SLOTS;
+    return &split->variants[slot];
+}
+
+/* Half of a thread's paths stay free for calls that would otherwise be folded. */
+static Path *find(Split *split, const Values *values)
+{
+    Path *variant = *slot_of(split, values);
+    const bool is_full =
+        split->count == WRAP_MAX_VARIANTS || this_thread->path_count > WRAP_MAX_PATHS / 2;
+    return variant ? variant : is_full ? split->rest : NULL;
+}
+
+static void *add(void *context, void *wanted)
+{
+    Split *split = context;
+    const Values *values = wanted;
+    Hub *hub = this_copy.hub;
+    Thread *thread = this_thread;
+    Path *variant = find(split, values);
+    if (variant || !thread->pulse->alive)
+        return variant ? variant : split->rest;
+    hub_lock(hub);
+    Values *kept = arena_take(&thread->arena, values_size(values));
+    variant = kept ? paths_add_variant(hub, thread, split->rest) : NULL;
+    if (variant && record(hub, variant, &split->picks, values)) {
+        variant->values = values_copy(kept, values);
+        *slot_of(split, values) = variant;
+        split->count++;
+    } else {
+        variant = split->rest;
+    }
+    hub_unlock(hub);
+    return variant;
+}
+
+Path *arguments_find(const Path *gate, const ArchArguments *arguments)
+{
+    Values values;
+    values_read(&gate->split->picks, arguments, &values);
+    return find(gate->split, &values);
+}
+
+void *arguments_add(void *gate, void *arguments)
+{
+    Split *split = ((Path *)gate)->split;
+    Values values;
+    values_read(&split->picks, arguments, &values);
+    return add(split, &values);
+}
+
+Path *arguments_find_like(const Path *gate, const Path *model)
+{
+    Path *variant = model->values ? find(gate->split, model->values) : gate->split->rest;
+    return variant ? variant : shield_run(add, gate->split, (void *)(uintptr_t)model->values);
+}

@@ -1,0 +1,41 @@
+/* Which arguments to record, as WRAP_ARGS and recipes say it: `dgemm_:m=*3,n=*4 fftw_execute:1p`.
+ * docs/investigating.md gives the grammar. Nothing here allocates. */
+#ifndef WRAP_COMMON_PICKS_H
+#define WRAP_COMMON_PICKS_H
+
+#include "runtime/common/text.h"
+#include "runtime/layout.h"
+
+enum { PICKS_LONGEST_PATTERN = 512, PICKS_LAST_WORD = 64, PICKS_LAST_REAL = 8 };
+
+typedef struct {
+    Span label;
+    unsigned place; /* from 0, among the words or else among the floating-point arguments */
+    WrapValueType type;
+    bool indirect;
+} Pick;
+
+/* What to record of the functions that match. The word `auto` is one without picks. */
+typedef struct {
+    Span pattern;
+    unsigned count;
+    Pick picks[WRAP_MAX_ARGUMENTS];
+} Picks;
+
+typedef struct {
+    Span word;
+    const char *why;
+} PicksError;
+
+/* Reads the next function's picks, and moves `text` past them. Returns false at the end, or with
+ * `error->why` set. */
+bool picks_next(const char **text, Picks *picks, PicksError *error);
+/* `why` is NULL if all of the text is sound. */
+PicksError picks_check(const char *text);
+
+static inline bool pick_is_real(const Pick *pick)
+{
+    return !pick->indirect && (pick->type == WRAP_VALUE_DOUBLE || pick->type == WRAP_VALUE_FLOAT);
+}
+
+#endif

@@ -1,0 +1,106 @@
+#include "runtime/names.h"
+
+#include "runtime/message.h"
+#include "runtime/regions.h"
+#include "runtime/session.h"
+#include "runtime/system.h"
+
+enum { SLOTS = 2 * WRAP_MAX_NAMES };
+
+typedef struct {
+    _Atomic uintptr_t address;
+    const char *_Atomic name;
+} NamedObject;
+
+/* Two hash tables with linear probing, from which nothing is taken out. */
+struct Names {
+    uint32_t label_count, object_count;
+    WrapDescriptor *_Atomic labels[SLOTS];
+    NamedObject objects[SLOTS];
+};
+
+static size_t first_slot(uint64_t key)
+{
+    return (key * UINT64_C(0x9e3779b97f4a7c15) >> 40) % SLOTS;
+}
+
+static WrapDescriptor *_Atomic *label_slot(Names *names, Span name)
+{
+    uint64_t key = 0;
+    for (size_t i = 0; i < name.size; i++)
+        key = 31 * key + (unsigned char)name.data[i];
+    size_t slot = first_slot(key);
+    for (const WrapDescriptor *label;
+         (label = names->labels[slot]) && !span_is(name, follow(&label->names));)
+        slot = (slot + 1) % SLOTS;
+    return &names->labels[slot];
+}
+
+static NamedObject *object_slot(Names *names, uintptr_t object)
+{
+    size_t slot = first_slot(object);
+    for (uintptr_t held; (held = names->objects[slot].address) && held != object;)
+        slot = (slot + 1) % SLOTS;
+    return &names->objects[slot];
+}
+
+/* The caller holds the lock. */
+static bool take_room(Hub *hub, uint32_t *count)
+{
+    if (*count == WRAP_MAX_NAMES && session_open(hub))
+        message_note(hub, "Past " WRAP_NAME_OF(
+                              WRAP_MAX_NAMES) " names or named objects, new regions are not "
+                                              "recorded, and objects go by their addresses");
+    return (*count)++ < WRAP_MAX_NAMES;
+}
+
+static void *add_label(void *context, void *wanted)
+{
+    static const char fields[] = "name=program\0own=1";
+    Hub *hub = context;
+    const Span *name = wanted;
+    hub_lock(hub);
+    if (!hub->names)
+        hub->names = system_map(sizeof *hub->names);
+    WrapDescriptor *_Atomic *slot = hub->names ? label_slot(hub->names, *name) : NULL;
+    if (slot && !*slot && take_room(hub, &hub->names->label_count))
+        *slot = regions_label_in(&hub->labels, (Span){fields, sizeof fields}, *name, 0);
+    hub_unlock(hub);
+    return slot ? *slot : NULL;
+}
+
+WrapDescriptor *names_label(Hub *hub, Span name)
+{
+    Names *names = hub->names;
+    WrapDescriptor *label = names ? *label_slot(names, name) : NULL;
+    return label || (names && names->label_count > WRAP_MAX_NAMES)
+               ? label
+               : shield_run(add_label, hub, &name);
+}
+
+static void *set_object(void *object, void *label)
+{
+    Hub *hub = this_copy.hub;
+    hub_lock(hub);
+    NamedObject *slot = object_slot(hub->names, (uintptr_t)object);
+    if (slot->address || (label && take_room(hub, &hub->names->object_count))) {
+        slot->name = label ? follow(&((const WrapDescriptor *)label)->names) : NULL;
+        slot->address = (uintptr_t)object;
+    }
+    hub_unlock(hub);
+    return NULL;
+}
+
+void names_set_object(Hub *hub, uintptr_t object, Span name)
+{
+    WrapDescriptor *label = name.size ? names_label(hub, name) : NULL;
+    if (object && hub->names)
+        shield_run(set_object, (void *)object, label);
+}
+
+const char *names_of_object(const Hub *hub, uintptr_t object)
+{
+    Names *names = hub->names;
+    const NamedObject *slot = names && object ? object_slot(names, object) : NULL;
+    return slot && slot->address == object ? slot->name : NULL;
+}
