@@ -7,7 +7,7 @@
 #include <stdlib.h>
 
 static const char help[] =
-    "Usage: wrapgen scan LIB.a                 list each function, and what wrapping does to it\n"
+    "Usage: wrapgen scan LIB                   list each function, and what wrapping does to it\n"
     "       wrapgen rewrite IN.a -o OUT.a      write a wrapped archive that any compiler links\n"
     "       wrapgen rewrite --in-place A.a...  the same in place; keeps A.a.orig\n"
     "       wrapgen check FILE                 say whether and how a file is wrapped\n"

@@ -96,5 +96,5 @@ END
     contains "$(wrapgen scan libdemo.a)" "2 wrapped, 0 counted only, 1 skipped"
     [[ $(wrapgen list) =~ suite\ +A\ suite\ +de\* ]]
     echo 'hide x' >>recipes/suite.recipe
-    refuses 1 "wrapgen: $PWD/recipes/suite.recipe:7: 'hide' is no keyword; start each line with about, libraries, internal, public, see, bindings, observer or watch" wrapgen list
+    refuses 1 "wrapgen: $PWD/recipes/suite.recipe:7: 'hide' is no keyword; start each line with about, libraries, internal, public, see, arguments, bindings, observer or watch" wrapgen list
 }

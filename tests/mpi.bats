@@ -261,7 +261,7 @@ END
 #include <stdio.h>
 int MPI_Bcast(void *data, int count, MPI_Datatype type, int root, MPI_Comm comm)
 {
-    puts("the tool saw it");
+    fputs("the tool saw it\n", stdout);
     return PMPI_Bcast(data, count, type, root, comm);
 }
 END

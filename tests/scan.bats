@@ -21,7 +21,7 @@ mcount|skipped|the compiler calls it by a convention of its own
 use(int)|wrapped|
 int twice<int>(int)|skipped|inline or template code, which any object may define"
     equal "$(wrapgen scan libdemo.a --exclude=use | tail -1)" "1 wrapped, 1 counted only, 3 skipped"
-    equal "$(wrapgen scan --format=csv libdemo.a | sed -n 2p)" "work,work,kinds.o,wrapped,"
+    equal "$(wrapgen scan --format=csv libdemo.a | sed -n 2p)" "work,work,kinds.o,wrapped,,,,"
 }
 
 @test "a function that is only counted sees its real caller" {
@@ -38,4 +38,46 @@ int twice<int>(int)|skipped|inline or template code, which any object may define
     equal "$(awk -F, '$1 ~ /^fftw_/ && $4 == "wrapped" { print $1 }' scan.csv | sort)" \
         "$(cut -d, -f1 scan.csv | sort | comm -12 - <(echo "$declared"))"
     [ "$(grep -c ,wrapped, scan.csv)" -gt 60 ]
+}
+
+typed_source() {
+    cat <<'END'
+#include <stddef.h>
+struct grid; typedef unsigned char Byte; enum side { LEFT };
+int puts(const char *), helper(void);
+double (*pick(struct grid *const g, const char **names, int (*order)(const void *, const void *), double cells[][3]))(double) { return 0; }
+size_t report(const Byte *bytes, enum side side, ...) { return puts("") + helper() + helper() + (size_t)pick; }
+int helper(void) { return 1; }
+END
+}
+
+has_signatures() {
+    equal "$(wrapgen scan --format=json "$1" | jq -r '.functions | sort_by(.line)[] | "\(.file | sub(".*/"; "")):\(.line) \(.signature)"')" \
+        "typed.c:4 double (*pick(struct grid *const g, const char **names, int (*order)(const void *, const void *), double (*cells)[3]))(double)
+typed.c:5 size_t report(const Byte *bytes, enum side side, ...)
+typed.c:6 int helper(void)"
+}
+
+@test "signatures, source positions and callees, from gcc and clang" {
+    need clang
+    for compiler in gcc clang; do
+        rm -f libdemo.a
+        typed_source | MEMBER_CC=$compiler member typed.c -g -fPIC -O1 -fno-inline -fsemantic-interposition
+        wrapgen scan --format=json libdemo.a >scan.json
+        equal "$(jq -c '.functions[] | select(.symbol == "report") | [.calls, .line, .signature]' scan.json)" \
+            '[["puts","helper"],5,"size_t report(const Byte *bytes, enum side side, ...)"]'
+    done
+    [[ $(COLUMNS=300 wrapgen scan libdemo.a) =~ helper\ +typed.o\ +wrapped\ +typed.c:6\ +int\ helper\(void\) ]]
+}
+
+@test "a shared library, with its debug information in a separate file" {
+    typed_source | member typed.c -g -fPIC
+    gcc -shared typed.o -o libdemo.so
+    objcopy --only-keep-debug libdemo.so libdemo.debug
+    objcopy --strip-all --add-gnu-debuglink=libdemo.debug libdemo.so
+    has_signatures libdemo.so
+    has_signatures libdemo.a
+    rm libdemo.debug
+    equal "$(wrapgen scan --format=json --exclude=pick libdemo.so | jq -c '[.functions[] | [.symbol, .status, .signature]]')" \
+        '[["helper","wrapped",null],["pick","skipped",null],["report","wrapped",null]]'
 }

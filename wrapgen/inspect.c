@@ -1,88 +1,15 @@
-/* The commands that only look: scan, check and list. */
+/* The commands that only look: check and list. */
 #include "wrapgen/commands.h"
 
-#include "lib/basics/diagnostics.h"
 #include "lib/basics/files.h"
 #include "lib/basics/table.h"
 #include "lib/basics/words.h"
-#include "lib/link/search.h"
 #include "runtime/common/fields.h"
 #include "wrapgen/notes.h"
-#include "wrapgen/scan.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-
-static const char *const verdicts[] = {"wrapped", "counted", "skipped"};
-
-static const char *next_string(const char *string)
-{
-    return string + strlen(string) + 1;
-}
-
-static json_t *describe_function(const Scan *scan, const Function *function)
-{
-    const char *symbol = function->names->str, *name = next_string(symbol);
-    json_t *aliases = json_array();
-    for (const char *alias = next_string(name); alias < symbol + function->names->len;
-         alias = next_string(next_string(alias)))
-        json_array_append_new(aliases, json_text(alias));
-    return json_pack("{sosososssoso}", "symbol", json_text(symbol), "name", json_text(name),
-                     "aliases", aliases, "status", verdicts[function->verdict], "reason",
-                     json_text(function->reason), "member",
-                     json_text(archive_member(scan->archive, function->member)->name));
-}
-
-static void print_functions(json_t *functions, const guint64 *counts)
-{
-    static const Column columns[] = {
-        {.title = "function", .elastic = true},
-        {.title = "member", .elastic = true, .drop_rank = 1},
-        {.title = "status"},
-        {.title = "reason", .elastic = true},
-    };
-    const Terminal terminal = terminal_detect();
-    Table *table = table_new(columns, G_N_ELEMENTS(columns));
-    for (size_t i = 0; i < json_array_size(functions); i++)
-        for (const char *const *key = WORDS("name", "member", "status", "reason"); *key; key++)
-            table_add(
-                table, STYLE_PLAIN,
-                g_strdup(json_string_value(json_object_get(json_array_get(functions, i), *key))));
-    table_print(table, &terminal);
-    printf("\n%" G_GUINT64_FORMAT " wrapped, %" G_GUINT64_FORMAT " counted only, %" G_GUINT64_FORMAT
-           " skipped\n",
-           counts[VERDICT_WRAPPED], counts[VERDICT_COUNTED], counts[VERDICT_SKIPPED]);
-    json_decref(functions);
-}
-
-int command_scan(const char *path, const Choice *choice, Format format)
-{
-    g_autoptr(Archive) archive = archive_read(path);
-    g_autoptr(GPtrArray) notes = notes_of_archive(archive);
-    if (notes->len)
-        die("%s: it is wrapped already; see `wrapgen check`, or scan the original", path);
-    g_autofree char *name = search_short_name(path);
-    g_autoptr(Scan) scan = scan_archive(archive, choice, recipe_for_library(name));
-    json_t *functions = json_array();
-    guint64 counts[G_N_ELEMENTS(verdicts)] = {0};
-    for (guint i = 0; i < scan->functions->len; i++) {
-        const Function *function = scan->functions->pdata[i];
-        counts[function->verdict]++;
-        json_array_append_new(functions, describe_function(scan, function));
-    }
-    if (format == FORMAT_JSON)
-        print_json(
-            json_pack("{sisoso}", "schema", 1, "library", json_text(name), "functions", functions));
-    else if (format == FORMAT_CSV)
-        print_csv(functions, WORDS("symbol", "name", "member", "status", "reason"));
-    else
-        print_functions(functions, counts);
-    g_autofree char *trouble = scan_describe_trouble(scan);
-    if (trouble)
-        warn("%s: %s", path, trouble);
-    return EXIT_SUCCESS;
-}
 
 static const char *const note_keys[] = {"name",    "release", "scope",        "recipe",   "include",
                                         "exclude", "filter",  "default-mode", "original", NULL};

@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static Elf *open_elf(GBytes *bytes)
+Elf *needed_open_elf(GBytes *bytes)
 {
     elf_version(EV_CURRENT);
     return elf_memory((char *)(uintptr_t)span_of_bytes(bytes).data, g_bytes_get_size(bytes));
@@ -17,7 +17,7 @@ static Elf *open_elf(GBytes *bytes)
 static GPtrArray *dynamic_strings(const char *path, Elf64_Sxword tag)
 {
     g_autoptr(GBytes) bytes = file_map(path);
-    Elf *elf = open_elf(bytes);
+    Elf *elf = needed_open_elf(bytes);
     GPtrArray *strings = words_new();
     for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
         GElf_Shdr header;
@@ -75,7 +75,7 @@ bool needed_is_static_program(const char *path)
 {
     const char *why = NULL;
     g_autoptr(GBytes) bytes = file_try_map(path, &why);
-    Elf *elf = bytes ? open_elf(bytes) : NULL;
+    Elf *elf = bytes ? needed_open_elf(bytes) : NULL;
     bool is_static = elf_kind(elf) == ELF_K_ELF;
     GElf_Phdr segment;
     for (int i = 0; is_static && gelf_getphdr(elf, i, &segment); i++)

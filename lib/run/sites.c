@@ -1,11 +1,11 @@
 #include "lib/run/sites.h"
 
+#include "lib/basics/debug.h"
 #include "lib/basics/files.h"
 #include "lib/basics/symbols.h"
 #include "lib/basics/words.h"
 
 #include <dwarf.h>
-#include <elfutils/libdwfl.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -53,7 +53,6 @@ static void module_free(void *data)
 
 Sites *sites_new(const char *folder)
 {
-    unsetenv("DEBUGINFOD_URLS"); /* a report neither waits for a server nor tells it what ran */
     Sites *sites = g_new(Sites, 1);
     *sites = (Sites){g_hash_table_new_full(g_str_hash, g_str_equal, g_free, module_free),
                      g_hash_table_new_full(g_str_hash, g_str_equal, g_free, site_free), words_new(),
@@ -114,11 +113,8 @@ static bool is_same_build(Dwfl_Module *file, const struct stat *status, const Ru
 
 static bool open_file(RunModule *module, const char *path)
 {
-    static const Dwfl_Callbacks callbacks = {.find_elf = dwfl_build_id_find_elf,
-                                             .find_debuginfo = dwfl_standard_find_debuginfo,
-                                             .section_address = dwfl_offline_section_address};
     dwfl_end(module->session);
-    module->session = dwfl_begin(&callbacks);
+    module->session = debug_begin();
     struct stat status;
     const bool exists = stat(path, &status) == 0 && S_ISREG(status.st_mode);
     Dwfl_Module *file = exists ? dwfl_report_elf(module->session, path, path, -1, 0, true) : NULL;
@@ -150,12 +146,6 @@ static char *name_of_symbol(const char *symbol)
     return words_printable(name);
 }
 
-static const char *text_of(Dwarf_Die *die, unsigned name)
-{
-    Dwarf_Attribute attribute;
-    return dwarf_formstring(dwarf_attr_integrate(die, name, &attribute));
-}
-
 /* clang writes no .debug_aranges, which is all that libdw's own look-up goes by. */
 static Dwarf_Die *unit_at(Dwfl_Module *module, Dwarf_Addr address, Dwarf_Addr *bias)
 {
@@ -172,7 +162,7 @@ static Dwarf_Die *unit_at(Dwfl_Module *module, Dwarf_Addr address, Dwarf_Addr *b
 static Site *intern(const Sites *sites, char *caller, Dwarf_Die *unit, const char *file, int line,
                     const Site *inlined_at)
 {
-    const char *folder = file && *file != '/' ? text_of(unit, DW_AT_comp_dir) : NULL;
+    const char *folder = file && *file != '/' ? debug_text(unit, DW_AT_comp_dir) : NULL;
     Site *site = g_new(Site, 1);
     *site = (Site){.caller = caller, .inlined_at = inlined_at, .anywhere = site};
     if (inlined_at)
@@ -280,8 +270,8 @@ static const Site *look_up(const Sites *sites, const RunModule *module, uint32_t
     for (Dwarf_Die inner; found.has_scope &&
                           find_scope(&found.scope, call, DW_TAG_inlined_subroutine, false, &inner);
          found.scope = inner) {
-        const char *name = text_of(&inner, DW_AT_linkage_name);
-        name = name ? name : text_of(&inner, DW_AT_name);
+        const char *name = debug_text(&inner, DW_AT_linkage_name);
+        name = name ? name : debug_text(&inner, DW_AT_name);
         if (!name || !*name)
             continue;
         outer = intern(sites, caller, unit,

@@ -1,0 +1,12 @@
+/* Reading debug information with libdw. */
+#ifndef WRAP_DEBUG_H
+#define WRAP_DEBUG_H
+
+#include <elfutils/libdwfl.h>
+
+/* A session for files on disk. It finds separate debug files, and asks no server. */
+Dwfl *debug_begin(void);
+/* An attribute of the entry or of its declaration; or NULL. */
+const char *debug_text(Dwarf_Die *die, unsigned name);
+
+#endif
