@@ -78,6 +78,14 @@ static char *declare_qualified(Dwarf_Die *type, const char *qualifier, const cha
     return join(qualifier, plain);
 }
 
+static char *name_of(Dwarf_Die *type)
+{
+    const int tag = dwarf_tag(type);
+    const char *name = debug_text(type, DW_AT_name);
+    const char *keyword = tag == DW_TAG_structure_type ? "struct " : tag == DW_TAG_union_type ? "union " : tag == DW_TAG_enumeration_type ? "enum " : "";
+    return g_strconcat(keyword, name ? name : tag == DW_TAG_string_type ? "character" : "?", NULL);
+}
+
 /* Declares `inner` as of the holder's type, from the inside out. */
 static char *declare(Dwarf_Die *holder, const char *inner, int *steps)
 {
@@ -85,7 +93,6 @@ static char *declare(Dwarf_Die *holder, const char *inner, int *steps)
     if (!follow(holder, DW_AT_type, &type) || ++*steps > MOST_STEPS)
         return join(*steps > MOST_STEPS ? "?" : "void", inner);
     const int tag = dwarf_tag(&type);
-    const char *name = debug_text(&type, DW_AT_name);
     g_autofree char *bound = g_strdup_printf(*inner == '*' || *inner == '&' ? "(%s)" : "%s", inner);
     g_autofree char *outer = NULL;
     switch (tag) {
@@ -111,14 +118,7 @@ static char *declare(Dwarf_Die *holder, const char *inner, int *steps)
         outer = with_parameters(&type, bound, steps);
         break;
     default:
-        outer = g_strconcat(tag == DW_TAG_structure_type     ? "struct "
-                            : tag == DW_TAG_union_type       ? "union "
-                            : tag == DW_TAG_enumeration_type ? "enum "
-                                                             : "",
-                            name                        ? name
-                            : tag == DW_TAG_string_type ? "character"
-                                                        : "?",
-                            NULL);
+        outer = name_of(&type);
         return join(outer, inner);
     }
     return declare(&type, outer, steps);

@@ -159,7 +159,7 @@ static void print_for_programs(const GPtrArray *runs, const ViewOptions *options
             keys, options->by_site ? "library symbol name caller file line" : "library symbol name",
             " ");
         for (guint i = 0; i < 2 * runs->len; i++) {
-            g_autofree char *label = label_of(i % runs->len);
+            g_autofree char *label = label_of(i < runs->len ? i : i - runs->len);
             g_ptr_array_add(
                 keys, g_strconcat(i < runs->len ? "exclusive_seconds." : "calls.", label, NULL));
         }
