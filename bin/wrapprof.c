@@ -6,6 +6,7 @@
 #include "lib/report/formula.h"
 #include "lib/report/top.h"
 #include "lib/report/view.h"
+#include "lib/run/control.h"
 #include "lib/run/merge.h"
 #include "lib/run/read.h"
 
@@ -23,6 +24,8 @@ static const char help[] =
     "  filter    print a filter file for the short functions that distort the run\n"
     "  diff      compare two runs; with more, a scaling table\n"
     "  top       watch a running job: rates, and the call that each thread is in\n"
+    "  control   switch a job that was started with WRAP_MODE=standby:\n"
+    "            --mode=standby|count|profile, --filter=FILE\n"
     "  html      write the whole report as one page (-o FILE)\n"
     "  export    write it for another viewer (-o OUT): --format=otf2, chrome or paraver\n"
     "            for a trace; cube, tau, callgrind or folded for any run\n"
@@ -55,16 +58,29 @@ static const char help[] =
     "  wrapprof export --format=chrome -o trace.json\n"
     "  wrapprof --format=csv > functions.csv\n";
 
-typedef enum { REPORT, TREE, SOURCE, FILTER, DIFF, TOP, HTML, EXPORT, MERGE, COLLECT } Command;
-#define COMMAND_NAMES \
-    "report", "tree", "source", "filter", "diff", "top", "html", "export", "merge", "collect"
+typedef enum {
+    REPORT,
+    TREE,
+    SOURCE,
+    FILTER,
+    DIFF,
+    TOP,
+    HTML,
+    EXPORT,
+    MERGE,
+    COLLECT,
+    CONTROL
+} Command;
+#define COMMAND_NAMES                                                                          \
+    "report", "tree", "source", "filter", "diff", "top", "html", "export", "merge", "collect", \
+        "control"
 
 typedef struct {
     Command command;
     char **runs; /* up to a NULL */
     const char *output;
     double threshold, interval;
-    const char *format, *sort, *limit, *context;
+    const char *format, *sort, *limit, *context, *mode, *filter;
     GPtrArray *formulas, *source_folders;
     ReadOptions read;
     ViewOptions view;
@@ -121,6 +137,12 @@ static void take_option(Options *options, int letter)
     case 'i':
         options->interval = MAX(options_real("--interval", optarg), 0.01);
         break;
+    case 'm':
+        options->mode = optarg;
+        break;
+    case 'F':
+        options->filter = optarg;
+        break;
     case 'o':
         options->output = optarg;
         break;
@@ -138,6 +160,7 @@ static void read_options(Options *options, int count, char **arguments)
         {"derive", required_argument, NULL, 'D'},      {"context", required_argument, NULL, 'c'},
         {"source-path", required_argument, NULL, 'p'}, {"threshold", required_argument, NULL, 'T'},
         {"interval", required_argument, NULL, 'i'},    {"format", required_argument, NULL, 'f'},
+        {"mode", required_argument, NULL, 'm'},        {"filter", required_argument, NULL, 'F'},
         {"output", required_argument, NULL, 'o'},      OPTIONS_COMMON,
     };
     for (int letter; (letter = options_next(count, arguments, ":n:o:h", known, help)) >= 0;)
@@ -150,8 +173,10 @@ static void read_options(Options *options, int count, char **arguments)
         die_of_usage("%s: takes a command and one run; see --help", arguments[optind]);
     options->command = command >= 0 ? (Command)command : REPORT;
     options->runs = arguments + optind;
-    if (options->output && (options->command < HTML || options->command == COLLECT))
+    if (options->output && (options->command < HTML || options->command >= COLLECT))
         die_of_usage("-o %s: this command prints its result; use > instead", options->output);
+    if ((options->mode || options->filter) && options->command != CONTROL)
+        die_of_usage("--mode and --filter go with the command control; see --help");
     if (options->command >= MERGE && (options->read.rank != ANY || options->read.thread != ANY))
         die_of_usage("%s: takes the whole run; leave out --rank and --thread",
                      WORDS(COMMAND_NAMES)[options->command]);
@@ -207,6 +232,8 @@ static int run_command(Options *options)
         return run_merge(folder, options->output);
     if (options->command == COLLECT)
         return run_collect(folder);
+    if (options->command == CONTROL)
+        return run_control(folder, options->mode, options->filter);
     if (options->command == EXPORT)
         return export_run(folder, &options->read, options->format, options->output);
     if (options->command == HTML)

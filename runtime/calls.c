@@ -23,14 +23,21 @@ static void ask_filter(void *context)
     question->included = rules_include(question->rules, question->names, true);
 }
 
+static bool passes_filter(const char *rules, Thread *thread, const WrapDescriptor *descriptor)
+{
+    FilterQuestion question = {rules, follow(&descriptor->names), true};
+    if (rules)
+        system_visit_libc(thread, ask_filter, &question);
+    return question.included;
+}
+
+/* A filter that can change is asked for each path instead. */
 static void meet_function(Hub *hub, Thread *thread, WrapDescriptor *descriptor)
 {
-    FilterQuestion question = {hub->rules, follow(&descriptor->names), true};
-    if (hub->rules)
-        system_visit_libc(thread, ask_filter, &question);
+    const bool included = hub->control || passes_filter(hub->rules, thread, descriptor);
     hub_lock(hub);
     if (!descriptor->id) {
-        descriptor->flags |= question.included ? 0 : WRAP_FUNCTION_UNCOUNTED;
+        descriptor->flags |= included ? 0 : WRAP_FUNCTION_UNCOUNTED;
         descriptor->flags |= library_field(descriptor, "observer") ? FUNCTION_OBSERVED : 0;
         __atomic_store_n(&descriptor->id, ++hub->last_id, __ATOMIC_RELEASE);
     }
@@ -80,6 +87,19 @@ static bool continues_binding(const Thread *thread, const WrapDescriptor *callee
             span_is(span_of(follow(&caller->names)), follow(&callee->names)));
 }
 
+/* Takes the lock, and says whether the filter that then holds lets the function pass. */
+static bool lock_with_verdict(Hub *hub, Thread *thread, const WrapDescriptor *descriptor)
+{
+    for (;;) {
+        const char *rules = __atomic_load_n(&hub->rules, __ATOMIC_ACQUIRE);
+        const bool included = !hub->control || passes_filter(rules, thread, descriptor);
+        hub_lock(hub);
+        if (rules == hub->rules)
+            return included;
+        hub_unlock(hub);
+    }
+}
+
 static Path *add_path(Hub *hub, Thread *thread, const WrapDescriptor *descriptor, uintptr_t site)
 {
     SiteQuestion caller = {site, hub->program, range_holds(module_range(&hub->program), site)};
@@ -88,7 +108,7 @@ static Path *add_path(Hub *hub, Thread *thread, const WrapDescriptor *descriptor
     const WrapObserver *observer = observers_find(hub, thread, descriptor);
     Picks picks;
     arguments_find_picks(hub, thread, descriptor, &picks);
-    hub_lock(hub);
+    const bool included = lock_with_verdict(hub, thread, descriptor);
     Call call = {.descriptor = descriptor,
                  .picks = &picks,
                  .site = site,
@@ -96,7 +116,7 @@ static Path *add_path(Hub *hub, Thread *thread, const WrapDescriptor *descriptor
                  .tail = is_return_stub(hub, site)};
     call.module = caller.found && !call.tail ? &caller.module : NULL;
     const bool inner = is_direct_inner_call(thread, &call);
-    call.ignored = inner || descriptor->flags & WRAP_FUNCTION_UNCOUNTED ||
+    call.ignored = inner || !included || descriptor->flags & WRAP_FUNCTION_UNCOUNTED ||
                    continues_binding(thread, descriptor);
     if (observer)
         observers_divert(hub, observer, &call, inner);

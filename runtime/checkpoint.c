@@ -210,24 +210,11 @@ static void note_usage(const Hub *hub)
     clock_update(hub);
 }
 
-static void close_inherited(const char *name, void *folder)
-{
-    uint64_t number = 0;
-    if (string_to_number(name, 10, &number) && (long)number != *(const long *)folder)
-        SYSTEM_CALL(SYS_close, number);
-}
-
-/* It has descriptors of its own, so the program's are numbered as ever. Each node's periods start
- * at a moment of its own. */
+/* Each node's periods start at a moment of its own. */
 static void flush_periodically(void *argument)
 {
     Session *session = argument;
-    for (int low = 0; low < 64; low++) /* makes room, and does for most programs without /proc */
-        SYSTEM_CALL(SYS_close, low);
-    long folder = SYSTEM_CALL(SYS_openat, AT_FDCWD, "/proc/thread-self/fd", O_RDONLY | O_DIRECTORY);
-    system_each_name(folder, close_inherited, &folder);
-    SYSTEM_CALL(SYS_close, folder);
-
+    helper_close_descriptors();
     const Hub *hub = this_copy.hub;
     const uint64_t length = (uint64_t)hub->flush_seconds * NANOSECONDS;
     const uint64_t shift = string_mix(1, hub->local) % length;

@@ -3,6 +3,7 @@
 #include "runtime/clock.h"
 #include "runtime/system.h"
 
+#include <fcntl.h>
 #include <linux/futex.h>
 #include <sched.h>
 
@@ -19,6 +20,22 @@ bool helper_start(Session *session, Helper *helper, void (*body)(void *), bool s
                                 (shares_descriptors ? CLONE_FILES : 0);
     return helper->stack &&
            arch_start_thread(body, session, helper->stack + STACK_SIZE, &helper->tid, flags) >= 0;
+}
+
+static void close_inherited(const char *name, void *folder)
+{
+    uint64_t number = 0;
+    if (string_to_number(name, 10, &number) && (long)number != *(const long *)folder)
+        SYSTEM_CALL(SYS_close, number);
+}
+
+void helper_close_descriptors(void)
+{
+    for (int low = 0; low < 64; low++) /* makes room, and does for most programs without /proc */
+        SYSTEM_CALL(SYS_close, low);
+    long folder = SYSTEM_CALL(SYS_openat, AT_FDCWD, "/proc/thread-self/fd", O_RDONLY | O_DIRECTORY);
+    system_each_name(folder, close_inherited, &folder);
+    SYSTEM_CALL(SYS_close, folder);
 }
 
 bool helper_sleep(Helper *helper, uint64_t nanoseconds)

@@ -47,7 +47,9 @@
 /* ---- Offsets for the assembly; state.h checks each against its struct ---- */
 
 #define DESCRIPTOR_ID 0
+#define DESCRIPTOR_FLAGS 4
 #define DESCRIPTOR_BODY 8
+#define FUNCTION_OBSERVED 0x10000 /* a flag of the runtime's: the library has an observer */
 #define NODE_CALLS 24
 #define NODE_SELF 32
 #define NODE_SHORTEST 40
@@ -83,6 +85,7 @@
 #define PATH_KIND 56
 #define PATH_HASH_FACTOR 0x61c88647
 #define PATH_HASH_SHIFT 32
+#define PATH_COUNTING_CONTEXT 0xfffffffd00000000
 #define PATH_PAUSED_CONTEXT 0xfffffffe00000000
 
 /* Where it takes the time from. */
@@ -106,6 +109,7 @@
 #define WRAP_NODE_NO_STUB 0x10   /* only counted: the return stubs ran out */
 #define WRAP_NODE_UNTIMED 0x20   /* only counted: the function depends on its return address */
 #define WRAP_NODE_ABANDONED 0x40 /* some calls were left by longjmp or a switch of stacks */
+#define WRAP_NODE_COUNTING 0x80  /* only counted: wrapprof control had asked for that */
 
 #ifndef __ASSEMBLER__
 
@@ -153,6 +157,17 @@ typedef enum {
     WRAP_MODE_TRACE
 } WrapMode;
 #define WRAP_MODE_NAMES "off", "count", "light", "profile", "trace"
+
+/* What a process that was started in standby is doing. Its mode is WRAP_MODE_PROFILE. */
+typedef enum {
+    WRAP_CONTROL_NONE,
+    WRAP_CONTROL_STANDBY,
+    WRAP_CONTROL_COUNT,
+    WRAP_CONTROL_PROFILE
+} WrapControl;
+#define WRAP_CONTROL_NAMES "standby", "count", "profile"
+#define WRAP_CONTROL_MODE_SUFFIX ".mode"
+#define WRAP_CONTROL_FILTER_SUFFIX ".filter"
 
 typedef enum { WRAP_CLOCK_MONOTONIC, WRAP_CLOCK_COUNTER } WrapClock;
 
@@ -211,7 +226,9 @@ typedef uint32_t WrapReference;
     FIELD(64, counter_cost)   /* ticks that one read of all counters took */        \
     FIELD(64, trace_size)     /* of the chunks that follow a packed profile */      \
     FIELD(64, processor_ns)   /* at `end`, in a process that writes checkpoints; */ \
-    FIELD(64, resident_bytes) /* the same */
+    FIELD(64, resident_bytes) /* the same */                                        \
+    FIELD(64, control)        /* a WrapControl */                                   \
+    FIELD(64, filter_number)  /* of the last filter that it was sent, or 0 */
 
 #define WRAP_RECORD_FIELDS(FIELD) FIELD(32, size) FIELD(16, type) FIELD(16, flags)
 #define WRAP_FUNCTION_FIELDS(FIELD) FIELD(32, library) FIELD(32, reserved)

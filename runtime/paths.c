@@ -24,10 +24,15 @@ static Path *look_up(const Thread *thread, uint64_t key, uintptr_t site)
     return path;
 }
 
+static uint64_t paused_context(const Hub *hub)
+{
+    return hub_is_counting(hub) ? PATH_COUNTING_CONTEXT : PATH_PAUSED_CONTEXT;
+}
+
 Path *paths_find(const Hub *hub, const Thread *thread, uint32_t id, uintptr_t site)
 {
     if (hub->paused)
-        return look_up(thread, PATH_PAUSED_CONTEXT | id, site);
+        return look_up(thread, paused_context(hub) | id, site);
     Path *path = look_up(thread, thread->top->path->context | id, site);
     return path || !thread->folded ? path : look_up(thread, thread->folded | id, site);
 }
@@ -52,6 +57,23 @@ static void resize(Thread *thread, uint32_t buckets)
             insert(table, path);
         }
     thread->table = table;
+}
+
+void paths_forget(Session *session, Thread *thread)
+{
+    const uint32_t mask = thread->table->mask;
+    PathTable *table = arena_take(&session->arena, sizeof *table + (mask + 1) * sizeof(Path *));
+    if (!table)
+        return;
+    table->mask = mask;
+    __atomic_store_n(&thread->table, table, __ATOMIC_RELEASE);
+}
+
+void paths_drop_hints(Thread *thread)
+{
+    Path *volatile *hints = (Path **)(void *)thread - THREAD_HINTS;
+    for (int i = 0; i < THREAD_HINTS; i++)
+        hints[i] = NULL;
 }
 
 /* Processors fetch cache lines in pairs, so nodes of different threads keep two lines apart. */
@@ -92,9 +114,10 @@ static uint16_t place(const Hub *hub, Thread *thread, Path *path, uint32_t id)
 {
     const Path *parent = thread->top->path->owner;
     if (hub->paused) {
-        path->key = PATH_PAUSED_CONTEXT | id;
+        path->key = paused_context(hub) | id;
+        path->parent = thread->root->path;
         thread->path_count++;
-        return 0;
+        return WRAP_NODE_COUNTING;
     }
     if (++thread->path_count > WRAP_MAX_PATHS && hub->mode != WRAP_MODE_COUNT) {
         thread->folded = folded_context;
@@ -116,7 +139,7 @@ static uint16_t choose_kind(const Hub *hub, const Thread *thread, Path *path, co
 {
     const uint16_t flags = call->tail ? WRAP_NODE_TAIL : 0;
     path->kind = PATH_COUNTED;
-    if (hub->mode == WRAP_MODE_COUNT)
+    if (hub->mode == WRAP_MODE_COUNT || hub->paused)
         return flags;
     if (call->descriptor->flags & WRAP_FUNCTION_COUNT_ONLY)
         return flags | WRAP_NODE_UNTIMED;
@@ -156,7 +179,7 @@ Path *paths_add(const Hub *hub, Thread *thread, const Call *call)
     path->descriptor = call->descriptor;
     path->body = call->body;
     const uint16_t flags = place(hub, thread, path, call->descriptor->id);
-    if (call->ignored || hub->paused) {
+    if (call->ignored || (hub->paused && !hub_is_counting(hub))) {
         path->kind = PATH_IGNORED;
         path->node = &thread->unrecorded;
     } else if (!record(hub, thread, path, call, flags | choose_kind(hub, thread, path, call))) {

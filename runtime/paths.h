@@ -19,6 +19,10 @@ typedef struct {
 /* The path of a call from the innermost open one, or NULL. */
 Path *paths_find(const Hub *hub, const Thread *thread, uint32_t id, uintptr_t site);
 
+/* Together, these make each call find its path anew. Any thread that holds the lock may ask. */
+void paths_forget(Session *session, Thread *thread);
+void paths_drop_hints(Thread *thread);
+
 /* These return NULL if memory has run out. The caller holds the lock. */
 Path *paths_start(const Hub *hub, Thread *thread, WrapReference thread_record);
 Path *paths_add(const Hub *hub, Thread *thread, const Call *call);

@@ -84,7 +84,7 @@ static void set_rank(uint32_t rank, uint32_t ranks)
 
 static void *change_pause(Hub *hub, uintptr_t paused)
 {
-    session_pause(hub, paused);
+    session_steer(hub, hub->control, paused, this_thread);
     return NULL;
 }
 

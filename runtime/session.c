@@ -66,7 +66,8 @@ bool session_open(Hub *hub)
     if (!session->store.header && !open_file(hub))
         return false;
     const bool lacks_helper = (hub->mode == WRAP_MODE_LIGHT && !session->ticker.owner) ||
-                              (*hub->local && !session->flusher.owner);
+                              (*hub->local && !session->flusher.owner) ||
+                              (hub->control && !session->controller.owner);
     /* A thread started by a vfork child would end with it. */
     if (lacks_helper && hub->copies && session->pid == system_pid())
         hub->copies->start_helpers(hub);
@@ -74,31 +75,34 @@ bool session_open(Hub *hub)
 }
 
 /* The pause belongs to nothing, except in calls that lasted through it in other threads. */
-static void account_for_pause(const Hub *hub)
+static void account_for_pause(const Hub *hub, const Thread *asker)
 {
     Session *session = hub->session;
     const uint64_t now = clock_now(hub);
     for (Thread *thread = session->threads; thread; thread = thread->next) {
         const uint64_t since =
             thread->last > session->paused_at ? thread->last : session->paused_at;
-        if (now > since && (thread == this_thread || thread->top == thread->root))
+        if (now > since && (thread == asker || thread->top == thread->root))
             frames_skip(thread, now - since);
     }
     session->store.header->paused += now > session->paused_at ? now - session->paused_at : 0;
     session->paused_at = now;
 }
 
-void session_pause(Hub *hub, bool paused)
+void session_steer(Hub *hub, WrapControl control, bool paused_by_program, const Thread *asker)
 {
-    if (paused == hub->paused || !session_open(hub))
-        return;
-    if (paused)
-        hub->session->paused_at = clock_now(hub);
+    if (hub->paused)
+        account_for_pause(hub, asker);
     else
-        account_for_pause(hub);
-    hub->paused = paused;
+        hub->session->paused_at = clock_now(hub);
+    if (control == hub->control && paused_by_program == hub->paused_by_program)
+        return;
+    hub->control = control;
+    hub->paused_by_program = paused_by_program;
+    hub->paused = paused_by_program || (control && control != WRAP_CONTROL_PROFILE);
     for (const Copy *copy = hub->copies; copy; copy = copy->next)
         copy->follow_mode();
+    hub->session->store.header->control = control;
 }
 
 void session_finish(const Hub *hub)
@@ -109,7 +113,7 @@ void session_finish(const Hub *hub)
     if (own && own != this_thread) /* else start.c has, without the lock that a probe may need */
         frames_drop_stale(own, (uintptr_t)__builtin_frame_address(0));
     if (hub->paused)
-        account_for_pause(hub);
+        account_for_pause(hub, this_thread);
     clock_update(hub);
     for (const Thread *thread = session->threads; thread; thread = thread->next) {
         const bool in_call = thread->top != thread->root && thread->tid &&

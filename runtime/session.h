@@ -8,8 +8,9 @@
 bool session_start(Hub *hub);
 /* Makes sure that the session is this process's own, and has its file and its clock. */
 bool session_open(Hub *hub);
-/* While paused, calls go unrecorded in all threads. */
-void session_pause(Hub *hub, bool paused);
+/* Pauses or resumes all threads, as the two wishes come to. A pause is taken out of the open calls
+ * of `asker`, which may be NULL. */
+void session_steer(Hub *hub, WrapControl control, bool paused_by_program, const Thread *asker);
 /* Marks the file as finished. Calls that come later still are recorded. */
 void session_finish(const Hub *hub);
 

@@ -112,8 +112,9 @@ static void complain_of_filter(const Hub *hub, const char *path, const RulesErro
     MESSAGE(hub, "WRAP_FILTER=", path, ": ", buffer, error->why, "; every function is measured");
 }
 
-static bool read_filter(Hub *hub, const char *path)
+const char *settings_load_filter(const Hub *hub, const char *path)
 {
+    const char *result = NULL;
     const size_t room = RULES_MAX_FILE_SIZE + 1;
     char *file = system_map(room);
     long size = file ? system_read_file(path, file, room) : -ENOMEM;
@@ -124,13 +125,13 @@ static bool read_filter(Hub *hub, const char *path)
     if (compiled) {
         Text rules = text_in(compiled, rules_capacity((size_t)size));
         if (rules_compile((Span){file, (size_t)size}, &rules, &error))
-            hub->rules = compiled;
+            result = compiled;
     }
-    if (!hub->rules)
+    if (!result)
         complain_of_filter(hub, path, &error);
     if (file)
         SYSTEM_CALL(SYS_munmap, file, room);
-    return hub->rules;
+    return result;
 }
 
 static bool may_use_counter(const Hub *hub, const Invocation *invocation)
@@ -203,7 +204,8 @@ void settings_read(Hub *hub, const Invocation *invocation)
     fields_put(&fields, "folder", start);
     fields_put(&fields, "job", settings_job(invocation));
     const char *filter = settings_variable(invocation, "WRAP_FILTER");
-    if (filter && read_filter(hub, filter))
+    hub->rules = filter ? settings_load_filter(hub, filter) : NULL;
+    if (hub->rules)
         fields_put(&fields, "filter", filter);
     for (int i = 0; i < invocation->argument_count; i++)
         fields_put(&fields, "argument", invocation->arguments[i]);

@@ -20,6 +20,8 @@ uint64_t settings_number(const Hub *hub, const Invocation *invocation, const cha
 const char *settings_job(const Invocation *invocation);
 /* Returns false, leaving `mode` alone, for a word that is no mode. */
 bool settings_parse_mode(const char *word, WrapMode *mode);
+/* Returns the compiled rules, or says what is wrong and returns NULL. */
+const char *settings_load_filter(const Hub *hub, const char *path);
 /* Sets up a new hub, whose mode is set: its clock, folder, filter and process record. */
 void settings_read(Hub *hub, const Invocation *invocation);
 

@@ -5,6 +5,7 @@
 #include "runtime/start.h"
 
 #include "runtime/checkpoint.h"
+#include "runtime/control.h"
 #include "runtime/frames.h"
 #include "runtime/helper.h"
 #include "runtime/message.h"
@@ -34,13 +35,17 @@ static const void **second_entry;
 static void follow_mode(void)
 {
     const Hub *hub = this_copy.hub;
-    entry = hub->paused                        ? arch_enter_paused
+    const bool stands_by = hub->control == WRAP_CONTROL_STANDBY;
+    entry = stands_by                          ? arch_enter_standby
+            : hub_is_counting(hub)             ? arch_enter_counting
+            : hub->paused                      ? arch_enter_paused
             : hub->mode == WRAP_MODE_COUNT     ? arch_enter_count
             : hub->mode == WRAP_MODE_LIGHT     ? arch_enter_light
             : hub->clock == WRAP_CLOCK_COUNTER ? arch_enter_counter
                                                : arch_enter_monotonic;
     if (second_entry)
         *second_entry = entry;
+    __atomic_store_n(&active, stands_by && !hub->has_observers ? 0 : UINT32_MAX, __ATOMIC_RELEASE);
 }
 
 void start_mirror_entry(const void **word)
@@ -55,11 +60,13 @@ static void start_helpers(Hub *hub)
         ticker_start(hub);
     if (*hub->local && !hub->session->flusher.owner)
         checkpoint_start_flusher(hub);
+    if (hub->control && !hub->session->controller.owner)
+        control_start(hub);
 }
 
 void start_if_rank(Hub *hub)
 {
-    if (hub->launcher.rank != WRAP_NO_RANK && hub->launcher.ranks != 1)
+    if (hub->control || (hub->launcher.rank != WRAP_NO_RANK && hub->launcher.ranks != 1))
         threads_current(hub);
 }
 
@@ -74,7 +81,6 @@ static void join(Hub *hub)
         hub->session->store.header->flags &= ~(uint32_t)WRAP_FILE_FINISHED;
     follow_mode();
     hub_unlock(hub);
-    __atomic_store_n(&active, UINT32_MAX, __ATOMIC_RELEASE);
 }
 
 Copy this_copy = {
@@ -90,7 +96,7 @@ typedef struct {
     Module program;
     Hub *hub;
     bool started; /* another copy has been here before */
-    bool linked_by_wrapcc, has_library;
+    bool linked_by_wrapcc, has_library, has_observers;
     const char *default_mode;
 } Survey;
 
@@ -114,6 +120,7 @@ static void survey_settings(const Elf64_Nhdr *note, void *context)
     Survey *survey = context;
     survey->linked_by_wrapcc |= fields_get(note_contents(note), "linked") != NULL;
     survey->has_library |= fields_get(note_contents(note), "name") != NULL;
+    survey->has_observers |= fields_get(note_contents(note), "observer") != NULL;
     if (!survey->default_mode)
         survey->default_mode = fields_get(note_contents(note), "default-mode");
 }
@@ -128,10 +135,18 @@ static bool survey_module(const Module *module, void *context)
     return false;
 }
 
+static bool is_standby_asked(const Invocation *invocation)
+{
+    const char *asked = settings_variable(invocation, "WRAP_MODE");
+    return asked && span_is(span_of(asked), "standby");
+}
+
 static WrapMode choose_mode(const Survey *survey, const Invocation *invocation)
 {
     const char *asked = settings_variable(invocation, "WRAP_MODE");
     WrapMode mode = WRAP_MODE_OFF;
+    if (is_standby_asked(invocation))
+        return WRAP_MODE_PROFILE;
     if (asked && settings_parse_mode(asked, &mode))
         return mode;
     if (survey->default_mode)
@@ -142,7 +157,7 @@ static WrapMode choose_mode(const Survey *survey, const Invocation *invocation)
         mode = WRAP_MODE_PROFILE;
     if (asked && !survey->started)
         MESSAGE(NULL, "WRAP_MODE=", asked,
-                ": no such mode; use profile, light, count, trace or off");
+                ": no such mode; use profile, light, count, trace, standby or off");
     return mode;
 }
 
@@ -152,6 +167,8 @@ static Hub *create_hub(const Survey *survey, const Invocation *invocation, WrapM
     if (!hub)
         return NULL;
     hub->mode = mode;
+    hub->paused = is_standby_asked(invocation);
+    hub->control = hub->paused ? WRAP_CONTROL_STANDBY : WRAP_CONTROL_NONE;
     hub->program = survey->program;
     hub->first_pid = system_pid();
     hub->first_stack = (uintptr_t)invocation->arguments;
@@ -192,6 +209,7 @@ static void *start_shielded(void *invocation, void *unused)
         MESSAGE(NULL, "cannot record: out of memory; the program runs on");
         return NULL;
     }
+    hub->has_observers |= survey.has_observers;
     join(hub);
     modules_each(wake_module, hub);
     if (survey.has_library)
@@ -233,6 +251,7 @@ static void *finish_shielded(void *context, void *unused)
     if (recording) {
         helper_stop_if_own(&session->ticker);
         helper_stop_if_own(&session->flusher);
+        helper_stop_if_own(&session->controller);
     }
     if (recording && hub->copies)
         hub->copies->start_helpers(hub);

@@ -42,7 +42,6 @@ typedef struct {
 
 /* The runtime's own flags in a descriptor. */
 enum {
-    FUNCTION_OBSERVED = 1 << 16,     /* its library has an observer */
     FUNCTION_IGNORES_HOME = 1 << 17, /* a SharedDescriptor: direct calls from `home` do not count */
 };
 
@@ -181,7 +180,7 @@ struct Session {
     uint32_t function_capacity;
     Known *libraries, *modules, *notes;
     WrapReference program;
-    Helper ticker, flusher;
+    Helper ticker, flusher, controller;
     uint64_t paused_at;
     _Atomic uint64_t trace_size;
     const char *trace_trouble;
@@ -220,7 +219,11 @@ struct Hub {
     bool orphaned;
     bool short_of_memory;
     bool prepared; /* for the first session's file */
-    bool paused;
+    bool paused_by_program;
+    bool paused; /* no call is timed: by the program's wish, or by `control` */
+    bool has_observers;
+    WrapControl control;
+    uint64_t filter_number;
     const char *counter_names; /* as the user gave them */
     Event events[WRAP_MAX_COUNTERS];
     uint32_t event_count;
@@ -255,6 +258,7 @@ extern _Thread_local Thread *this_thread;
 #define CHECK_OFFSET(type, member, offset) \
     _Static_assert(offsetof(type, member) == (offset), #offset)
 CHECK_OFFSET(WrapDescriptor, id, DESCRIPTOR_ID);
+CHECK_OFFSET(WrapDescriptor, flags, DESCRIPTOR_FLAGS);
 CHECK_OFFSET(WrapDescriptor, body, DESCRIPTOR_BODY);
 CHECK_OFFSET(WrapNode, calls, NODE_CALLS);
 CHECK_OFFSET(WrapNode, self, NODE_SELF);
@@ -292,6 +296,12 @@ _Static_assert(sizeof(Frame) == FRAME_SIZE, "FRAME_SIZE");
 static inline bool range_holds(Range range, uintptr_t address)
 {
     return address >= range.low && address < range.high;
+}
+
+/* While paused: calls are still counted, under the root. */
+static inline bool hub_is_counting(const Hub *hub)
+{
+    return hub->control == WRAP_CONTROL_COUNT && !hub->paused_by_program;
 }
 
 /* Follows an offset that counts from the field that holds it. */

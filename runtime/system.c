@@ -188,6 +188,12 @@ void hub_lock(Hub *hub)
     }
 }
 
+bool hub_try_lock(Hub *hub)
+{
+    int holder = 0;
+    return atomic_compare_exchange_strong(&hub->lock, &holder, system_pid());
+}
+
 void hub_unlock(Hub *hub)
 {
     atomic_store_explicit(&hub->lock, 0, memory_order_release);

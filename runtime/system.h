@@ -54,6 +54,7 @@ void system_visit_libc(Thread *thread, void (*work)(void *), void *argument);
 
 /* Guards the Hub and its Session. The caller is shielded. A child does not inherit it locked. */
 void hub_lock(Hub *hub);
+bool hub_try_lock(Hub *hub);
 void hub_unlock(Hub *hub);
 
 #endif

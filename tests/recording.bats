@@ -101,7 +101,7 @@ runs_on() {
 @test "a wrong value of a variable gets one line that names it" {
     demo_program
     both gcc main.c libdemo.a
-    runs_on "WRAP_MODE=fast: no such mode; use profile, light, count, trace or off" WRAP_MODE=fast
+    runs_on "WRAP_MODE=fast: no such mode; use profile, light, count, trace, standby or off" WRAP_MODE=fast
     counted one=1 two=2
     runs_on "WRAP_CLOCK=sun: no such clock; use auto or monotonic" WRAP_CLOCK=sun
     runs_on "WRAP_FILTER=none: no such file or folder; every function is measured" WRAP_FILTER=none

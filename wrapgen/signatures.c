@@ -82,7 +82,10 @@ static char *name_of(Dwarf_Die *type)
 {
     const int tag = dwarf_tag(type);
     const char *name = debug_text(type, DW_AT_name);
-    const char *keyword = tag == DW_TAG_structure_type ? "struct " : tag == DW_TAG_union_type ? "union " : tag == DW_TAG_enumeration_type ? "enum " : "";
+    const char *keyword = tag == DW_TAG_structure_type     ? "struct "
+                          : tag == DW_TAG_union_type       ? "union "
+                          : tag == DW_TAG_enumeration_type ? "enum "
+                                                           : "";
     return g_strconcat(keyword, name ? name : tag == DW_TAG_string_type ? "character" : "?", NULL);
 }
 

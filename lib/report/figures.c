@@ -101,7 +101,8 @@ double share_of(const Run *run, const Figures *figures, double seconds)
 bool is_timed(const Run *run, const Figures *figures)
 {
     return run->mode != WRAP_MODE_COUNT &&
-           (figures->inclusive > 0 || !(figures->flags & (WRAP_NODE_UNTIMED | WRAP_NODE_NO_STUB)));
+           (figures->inclusive > 0 ||
+            !(figures->flags & (WRAP_NODE_UNTIMED | WRAP_NODE_NO_STUB | WRAP_NODE_COUNTING)));
 }
 
 char *cell_seconds(const Run *run, const Terminal *terminal, const Figures *figures, double seconds)

@@ -21,7 +21,8 @@ static double cost_of_call(const Run *run)
 
 static bool distorts(const Run *run, const Line *line)
 {
-    const double cost = (double)line->figures->calls * cost_of_call(run);
+    const double cost =
+        (double)(line->figures->calls - line->figures->untimed_calls) * cost_of_call(run);
     return !(line->function->flags & WRAP_FUNCTION_NAMED_BY_SITE) &&
            cost > distorting * line->figures->inclusive &&
            cost > mattering * run_root(run)->figures.inclusive;
@@ -86,8 +87,7 @@ void view_filter(const Run *run, const ViewOptions *options G_GNUC_UNUSED)
         if (!distorts(run, line))
             continue;
         g_autofree char *calls = format_count(line->figures->calls);
-        g_autofree char *each =
-            format_seconds(&(Terminal){0}, line->figures->inclusive / (double)line->figures->calls);
+        g_autofree char *each = format_seconds(&(Terminal){0}, figures_per_call(line->figures));
         fputs("    ", stdout);
         print_pattern(line->function->symbol);
         printf("  # %s calls of %s\n", calls, each);

@@ -101,6 +101,8 @@ json_t *keys_add_figures(json_t *object, const Run *run, const ViewOptions *opti
                          const Figures *figures, const Spread *spread)
 {
     set_count(object, "calls", figures->calls);
+    if (figures->untimed_calls)
+        set_count(object, "untimed_calls", figures->untimed_calls);
     set_real(object, "inclusive_seconds", figures->inclusive);
     set_real(object, "exclusive_seconds", figures->exclusive);
     if (figures->longest > 0) {

@@ -78,8 +78,7 @@ static void print_functions(const Run *run, const Terminal *terminal, const GArr
                   run->libraries->len > 1 ? g_strdup(line->library->name) : NULL);
         table_add(table, STYLE_PLAIN, format_count(figures->calls));
         table_add(table, STYLE_PLAIN,
-                  cell_seconds(run, terminal, figures,
-                               figures->inclusive / (double)MAX(figures->calls, 1)));
+                  cell_seconds(run, terminal, figures, figures_per_call(figures)));
         table_add(table, STYLE_DIM, ended ? format_seconds(terminal, figures->shortest) : NULL);
         table_add(table, STYLE_DIM, ended ? format_seconds(terminal, figures->longest) : NULL);
         table_add(table, STYLE_PLAIN, cell_seconds(run, terminal, figures, figures->inclusive));

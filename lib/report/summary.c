@@ -168,6 +168,8 @@ static GPtrArray *collect_notes(const Run *run)
                   "into their caller's");
     add_flag_note(notes, run, WRAP_NODE_UNTIMED,
                   "Counted but not timed, because they depend on their return address");
+    add_flag_note(notes, run, WRAP_NODE_COUNTING,
+                  "Some calls were only counted, by wrapprof control; times are of the others");
     add_flag_note(notes, run, WRAP_NODE_ABANDONED,
                   "Some calls were left by longjmp or a switch of stacks, and are timed only up to "
                   "the last call or return before that");
@@ -177,7 +179,7 @@ static GPtrArray *collect_notes(const Run *run)
                  "safely",
                  ((const Library *)run->libraries->pdata[i])->unseen);
     if (run->paused > 0)
-        g_ptr_array_add(notes, g_strdup_printf("The program paused the measurement for %.3g s in a "
+        g_ptr_array_add(notes, g_strdup_printf("Timing was paused for %.3g s in a "
                                                "process, on average; that time is left out.",
                                                run->paused / run->processes));
     for (guint i = 0; i < run->notes->len; i++)

@@ -14,6 +14,7 @@ typedef struct {
 
 typedef struct {
     uint64_t calls;
+    uint64_t untimed_calls; /* of those, the ones that wrapprof control had only counted */
     double inclusive, exclusive;
     double shortest, longest; /* both 0 if no call was seen to end */
     unsigned flags;           /* WRAP_NODE_…, of any part */
@@ -126,6 +127,11 @@ void figures_add(Figures *sum, const Figures *part);
 void run_end_member(Run *run, GPtrArray *touched, uint32_t rank);
 /* Works out the inclusive figures, and all of those above the nodes. Call it once. */
 void run_add_up(Run *run);
+
+static inline double figures_per_call(const Figures *figures)
+{
+    return figures->inclusive / (double)MAX(figures->calls - figures->untimed_calls, 1);
+}
 
 static inline Node *run_root(const Run *run)
 {

@@ -224,6 +224,8 @@ static void add_figures(const Reader *reader, const ThreadNode *node, Figures *f
 {
     const WrapNode *record = node->record;
     figures->calls += node->parent ? record->calls : 0;
+    figures->untimed_calls +=
+        node->parent && record->record.flags & WRAP_NODE_COUNTING ? record->calls : 0;
     figures->exclusive += node->values[MEASURE_EXCLUSIVE];
     figures->flags |= node->parent ? record->record.flags : 0;
     if (record->shortest <= record->longest) {
@@ -256,8 +258,8 @@ static void add_by_arguments(const Reader *reader, ThreadNode *node)
     row->figures.inclusive += node->node->opens_function ? node->values[MEASURE_INCLUSIVE] : 0;
 }
 
-/* Returns its calls. */
-static uint64_t add_thread(const Reader *reader, const ThreadView *thread)
+/* Returns its calls, and adds those that were only counted to `untimed`. */
+static uint64_t add_thread(const Reader *reader, const ThreadView *thread, uint64_t *untimed)
 {
     uint64_t calls = 0;
     for (ThreadNode *node = thread->first; node; node = node->next) {
@@ -270,6 +272,7 @@ static uint64_t add_thread(const Reader *reader, const ThreadView *thread)
         if (!node->parent || !node->record->calls)
             continue;
         calls += node->record->calls;
+        *untimed += node->record->record.flags & WRAP_NODE_COUNTING ? node->record->calls : 0;
         spread_add(
             &node->node->function->threads, reader->touched_by_thread,
             (const double[]){node->values[MEASURE_CALLS],
@@ -302,7 +305,7 @@ void reader_add(Reader *reader, Span profile, uint32_t rank)
     read_records(reader, rank);
     g_ptr_array_sort(reader->threads, compare_threads);
 
-    uint64_t end = reader->header->end, calls = 0;
+    uint64_t end = reader->header->end, calls = 0, untimed = 0;
     for (guint i = 0; i < reader->threads->len; i++) {
         ThreadView *thread = reader->threads->pdata[i];
         const uint64_t last = thread->first ? end_thread(reader, thread) : 0;
@@ -316,8 +319,9 @@ void reader_add(Reader *reader, Span profile, uint32_t rank)
     }
     for (guint i = 0; i < reader->threads->len; i++)
         if (((const ThreadView *)reader->threads->pdata[i])->first)
-            calls += add_thread(reader, reader->threads->pdata[i]);
-    facts_end_process(reader->run, reader->header, calls, end);
+            calls += add_thread(reader, reader->threads->pdata[i], &untimed);
+    reader->run->calls += calls;
+    facts_end_process(reader->run, reader->header, calls - untimed, end);
 }
 
 void reader_end_rank(Reader *reader, uint32_t rank)

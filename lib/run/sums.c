@@ -26,6 +26,7 @@ static void add_inclusive(Figures *sum, double seconds, const uint64_t *counts)
 static void add_part(Figures *sum, const Figures *part, bool with_calls, bool with_inclusive)
 {
     sum->calls += with_calls ? part->calls : 0;
+    sum->untimed_calls += with_calls ? part->untimed_calls : 0;
     sum->exclusive += part->exclusive;
     for (int i = 0; i < WRAP_MAX_COUNTERS; i++)
         sum->exclusive_counts[i] += part->exclusive_counts[i];

@@ -67,3 +67,10 @@ void trace_add_file_name(Text *path, uint64_t pid, uint64_t start_unix_ns)
     text_add_number(path, start_unix_ns, 36, 1);
     text_add(path, WRAP_TRACE_SUFFIX);
 }
+
+void control_add_file_name(Text *path, uint64_t launch, const char *suffix)
+{
+    text_add(path, "/control-");
+    text_add_number(path, launch, 36, 1);
+    text_add(path, suffix);
+}

@@ -22,4 +22,7 @@ Span note_contents(const Elf64_Nhdr *note);
 /* The name of a process's trace file, in its run's folder. */
 void trace_add_file_name(Text *path, uint64_t pid, uint64_t start_unix_ns);
 
+/* What follows a run's folder in the path of a launch's orders. */
+void control_add_file_name(Text *path, uint64_t launch, const char *suffix);
+
 #endif

@@ -111,7 +111,7 @@ static void open_new_libraries(void)
              module->is_new && !module->library && settings; settings = settings->next)
             if (library_is_wanted(&module->dynamic, settings->fields))
                 module->library = library_open(&module->dynamic, settings->fields, find_demangler(),
-                                               this_copy.hub->rules);
+                                               this_copy.hub->rules || this_copy.hub->control);
 }
 
 static void *catch_up(void *initialising, void *unused)

@@ -69,6 +69,8 @@ per_call "  profile, another function's arguments" "1.15 F" 1 1000000 env WRAP_A
 per_call "  profile, through a bad pointer" "" 1 20000 env "WRAP_ARGS=tiny:*1" ./wrapped
 per_call "  light" "0.25 F" 1 1000000 env WRAP_MODE=light ./wrapped
 per_call "  count" "0.10 F" 1 1000000 env WRAP_MODE=count ./wrapped
+per_call "  standby" "0.05 F" 1 1000000 env WRAP_MODE=standby ./wrapped
+baseline=./plain_shared per_call "  standby, shared library" "0.05 F" 1 1000000 env WRAP_MODE=standby ./wrapped_shared
 per_call "  off" "0.05 F" 1 1000000 env WRAP_MODE=off ./wrapped
 baseline=./plain_shared per_call "  profile, shared library" "1.2 F" 1 1000000 ./wrapped_shared
 baseline=./plain_shared per_call "  profile, wraprun" "1.2 F" 1 1000000 wraprun --wrap=tiny ./plain_shared

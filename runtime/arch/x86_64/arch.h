@@ -91,8 +91,8 @@ long arch_start_thread(void (*body)(void *), void *argument, void *stack_top, in
                        unsigned long clone_flags);
 
 /* The trampoline for each mode and clock, and the return stubs with their table of call sites. */
-extern const char arch_enter_count[], arch_enter_paused[], arch_enter_light[], arch_enter_counter[],
-    arch_enter_monotonic[];
+extern const char arch_enter_count[], arch_enter_paused[], arch_enter_counting[],
+    arch_enter_standby[], arch_enter_light[], arch_enter_counter[], arch_enter_monotonic[];
 extern const char arch_return_stubs[];
 /* WRAP_DETOURS ways into observers, one for each entry of detour_table. */
 extern const char arch_detours[];

@@ -250,6 +250,31 @@ function arch_enter_count, 64
     jmp     .Lcount_in_context
 end arch_enter_count
 
+/* Observers must follow their library all the time. Other calls go straight on. */
+function arch_enter_standby
+    endbr64
+    cmpl    $0, DESCRIPTOR_ID(%r11)
+    je      arch_enter_paused
+    testl   $FUNCTION_OBSERVED, DESCRIPTOR_FLAGS(%r11)
+    jnz     arch_enter_paused
+    mov     %rax, SAVED_RAX(%rsp)
+    movslq  DESCRIPTOR_BODY(%r11), %rax
+    lea     DESCRIPTOR_BODY(%r11, %rax), %rax
+    mov     %rax, BODY(%rsp)
+    mov     SAVED_RAX(%rsp), %rax
+    mov     SAVED_R11(%rsp), %r11
+    jmp     *BODY(%rsp)
+end arch_enter_standby
+
+/* For `wrapprof control --mode=count`, in a process that has timed paths too. */
+function arch_enter_counting
+    endbr64
+    mov     %rax, SAVED_RAX(%rsp)
+    mov     %rcx, SAVED_RCX(%rsp)
+    movabs  $PATH_COUNTING_CONTEXT, %rax
+    jmp     .Lcount_in_context
+end arch_enter_counting
+
 /* While paused, all paths are ignored ones, and serve only to reach observers. */
 function arch_enter_paused
     endbr64
