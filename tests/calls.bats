@@ -14,6 +14,7 @@ load helper
         # With a filter, the slow path goes into libc's vector code.
         WRAP_FILTER=filter in_every_mode f{0..59}=2
         equal "$output" "all as sent"
+        WRAP_ARGS='*:1,1d,8f,*2s,*3l,7,64' in_every_mode f{0..59}=2
     done
 }
 

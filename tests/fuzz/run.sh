@@ -11,8 +11,8 @@ SCOREP_REGION_NAMES_BEGIN EXCLUDE a\ b* INCLUDE MANGLED _Z* DEMANGLED f?? SCOREP
 cc -O2 -c "$root/examples/fftw/heat.c"
 WRAP_CACHE=cache wrapcc --wrap=fftw3 heat.o -l:libfftw3.a -lm -o heat
 rm -rf run
-WRAP_OUT=run ./heat
-head -c 4096 run/*.wrap | seed 1
+WRAP_ARGS=auto WRAP_OUT=run ./heat
+head -c 8192 run/*.wrap | seed 1
 seed 2 <heat.o
 seed 3 <<<'-L a -lb --push-state -Bstatic --library=:c.a --pop-state -T d -z muldefs -m elf_x86_64
 /* e */ SEARCH_DIR("=/f") GROUP(g.a AS_NEEDED(-lh))'
