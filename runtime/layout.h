@@ -228,7 +228,8 @@ typedef uint32_t WrapReference;
     FIELD(64, processor_ns)   /* at `end`, in a process that writes checkpoints; */ \
     FIELD(64, resident_bytes) /* the same */                                        \
     FIELD(64, control)        /* a WrapControl */                                   \
-    FIELD(64, filter_number)  /* of the last filter that it was sent, or 0 */
+    FIELD(64, filter_number)  /* of the last filter that it was sent, or 0 */       \
+    FIELD(64, fetch_cost)     /* ticks in which the kernel read what arguments point at */
 
 #define WRAP_RECORD_FIELDS(FIELD) FIELD(32, size) FIELD(16, type) FIELD(16, flags)
 #define WRAP_FUNCTION_FIELDS(FIELD) FIELD(32, library) FIELD(32, reserved)

@@ -1,5 +1,6 @@
 #include "runtime/values.h"
 
+#include "runtime/clock.h"
 #include "runtime/names.h"
 #include "runtime/system.h"
 
@@ -21,12 +22,24 @@ static bool is_known_readable(uintptr_t address, size_t size, uintptr_t slot)
     return false;
 }
 
-/* Elsewhere the kernel copies, since a page may be gone or protected at any moment. */
+/* Elsewhere the kernel copies, since a page may be gone or protected at any moment. That takes long
+ * enough for the report to need its time. */
+static bool fetch_by_kernel(void *place, uintptr_t address, size_t size)
+{
+    const Hub *hub = this_copy.hub;
+    const uint64_t start = clock_now(hub);
+    const bool read = system_read_memory(place, address, size);
+    if (this_thread->pulse->alive)
+        __atomic_fetch_add(&hub->session->store.header->fetch_cost, clock_now(hub) - start,
+                           __ATOMIC_RELAXED);
+    return read;
+}
+
 static bool fetch(void *place, uintptr_t address, size_t size, uintptr_t slot)
 {
     typedef uint32_t __attribute__((aligned(1), may_alias)) LooseInt;
     if (!is_known_readable(address, size, slot))
-        return system_read_memory(place, address, size);
+        return fetch_by_kernel(place, address, size);
     if (size == sizeof(LooseInt))
         *(LooseInt *)place = *(const volatile LooseInt *)address;
     else

@@ -97,6 +97,9 @@ END
     lacks "$(wrapprof run)" $'\033'
     WRAP_ARGS='look:*1l,64' same
     holds '[f("look").by_arguments[] | select(.values[0] == null) | .calls] | add == 6'
+    with_reading=$(report .overhead_seconds)
+    same
+    holds ".overhead_seconds * 2 < $with_reading"
 }
 
 @test "values are bounded and the rest summed, with threads, signals and a fork" {

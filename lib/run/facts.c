@@ -127,7 +127,7 @@ void facts_end_process(Run *run, const WrapHeader *header, uint64_t calls, uint6
     run->mode = MIN(run->mode, (WrapMode)header->mode);
     run->unfinished += !finished;
     run->stunted += !!(header->flags & WRAP_FILE_STUNTED);
-    run->overhead += (double)calls * ticks_of_call(header) * tick;
+    run->overhead += ((double)calls * ticks_of_call(header) + (double)header->fetch_cost) * tick;
     run->paused += (double)header->paused * tick;
     if (!finished && header->copied_unix_ns)
         run->oldest_copy_unix_ns =
