@@ -34,11 +34,10 @@ static GString *number_filter(const char *path, uint64_t number)
 
 static void leave_file(const Part *part, const char *suffix, const char *text, GHashTable *written)
 {
-    g_autofree char *folder = g_path_get_dirname(part->checkpoint ? part->checkpoint : part->path);
     char buffer[64];
     Text name = text_in(buffer, sizeof buffer);
     control_add_file_name(&name, part->header.launch, suffix);
-    char *path = g_strconcat(folder, buffer, NULL);
+    char *path = part_path_in_run(part, buffer);
     if (!g_hash_table_add(written, path))
         return;
     Draft *draft = draft_open(path);

@@ -213,6 +213,12 @@ Span folder_read(Folder *folder, const Part *part)
     return (Span){(const char *)folder->buffer->data, why ? 0 : part->header.used};
 }
 
+char *part_path_in_run(const Part *part, const char *name)
+{
+    g_autofree char *parent = g_path_get_dirname(part->checkpoint ? part->checkpoint : part->path);
+    return g_build_filename(parent, name, NULL);
+}
+
 Chunks part_chunks(const Part *part)
 {
     if (part->header.trace_size)
@@ -221,8 +227,7 @@ Chunks part_chunks(const Part *part)
     char buffer[64];
     Text name = text_in(buffer, sizeof buffer);
     trace_add_file_name(&name, part->header.pid, part->header.start_unix_ns);
-    g_autofree char *parent = g_path_get_dirname(part->checkpoint ? part->checkpoint : part->path);
-    Chunks chunks = {g_build_filename(parent, buffer, NULL), 0, 0};
+    Chunks chunks = {part_path_in_run(part, buffer), 0, 0};
     struct stat status;
     if (part->header.mode == WRAP_MODE_TRACE && stat(chunks.path, &status) == 0)
         chunks.size = (uint64_t)status.st_size / WRAP_CHUNK_SIZE * WRAP_CHUNK_SIZE;

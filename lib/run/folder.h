@@ -38,6 +38,9 @@ char *folder_name_with(const Folder *folder, const char *suffix);
  * standard error, counts that, and returns none. */
 Span folder_read(Folder *folder, const Part *part);
 
+/* The path of a file in the part's run folder, never in a local one. The caller frees it. */
+char *part_path_in_run(const Part *part, const char *name);
+
 /* Where a part's full chunks of events are. There may be none, and no such file. */
 typedef struct {
     char *path;

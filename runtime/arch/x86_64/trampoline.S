@@ -266,21 +266,22 @@ function arch_enter_standby
     jmp     *BODY(%rsp)
 end arch_enter_standby
 
-/* For `wrapprof control --mode=count`, in a process that has timed paths too. */
-function arch_enter_counting
+.macro enter_context context
     endbr64
     mov     %rax, SAVED_RAX(%rsp)
     mov     %rcx, SAVED_RCX(%rsp)
-    movabs  $PATH_COUNTING_CONTEXT, %rax
+    movabs  $\context, %rax
+.endm
+
+/* For `wrapprof control --mode=count`, in a process that has timed paths too. */
+function arch_enter_counting
+    enter_context PATH_COUNTING_CONTEXT
     jmp     .Lcount_in_context
 end arch_enter_counting
 
 /* While paused, all paths are ignored ones, and serve only to reach observers. */
 function arch_enter_paused
-    endbr64
-    mov     %rax, SAVED_RAX(%rsp)
-    mov     %rcx, SAVED_RCX(%rsp)
-    movabs  $PATH_PAUSED_CONTEXT, %rax
+    enter_context PATH_PAUSED_CONTEXT
 .Lcount_in_context:
     mov     %rdx, SAVED_RDX(%rsp)
     mov     %rsi, SAVED_RSI(%rsp)
