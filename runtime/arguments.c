@@ -88,6 +88,7 @@ Path *arguments_make_gate(const Hub *hub, Thread *thread, Path *rest, const Pick
     split->picks = *picks;
     *gate = *rest;
     gate->kind = PATH_SPLIT;
+    gate->stub = 0;
     gate->split = split;
     return gate;
 }

@@ -151,7 +151,7 @@ void *calls_enter(void *descriptor, void *slot)
     return NULL;
 }
 
-void *calls_find_frame(void *slot, void *unused)
+void *calls_find_frame(void *unused, void *slot)
 {
     (void)unused;
     Thread *thread = this_thread;

@@ -7,6 +7,6 @@
 void *calls_enter(void *descriptor, void *slot);
 /* Makes the Frame of a call that returns the innermost, and returns it; NULL if it has none, as
  * when a coroutine resumes in another thread. */
-void *calls_find_frame(void *slot, void *unused);
+void *calls_find_frame(void *unused, void *slot);
 
 #endif

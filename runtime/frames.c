@@ -20,12 +20,11 @@ static void survey_stack(Thread *thread, uintptr_t slot)
     }
 }
 
-/* A signal can arrive while the trampoline has the call site, or the start of its stub, there. */
+/* A signal can arrive while the trampoline has the call site there. */
 static bool slot_is_intact(const Frame *frame)
 {
     const uintptr_t value = *(const uintptr_t *)frame->stack;
-    return value == frame->path->site || value == frame->path->resume ||
-           value == frame->path->resume - ARCH_RESUME_OFFSET;
+    return value == frame->path->site || value == frame->path->resume;
 }
 
 static bool is_stale(const Thread *thread, const Frame *frame, uintptr_t slot)

@@ -25,7 +25,7 @@
 
 #define WRAP_NOTE_OWNER "wrapcc"
 #define WRAP_NOTE_SETTINGS 0x5701 /* fields (common/fields.h) of a library or of a link */
-#define WRAP_NOTE_COPY 0x5801     /* leads to a Copy; count up when a struct in state.h changes */
+#define WRAP_NOTE_COPY 0x5802     /* leads to a Copy; count up when a struct in state.h changes */
 #define WRAP_NOTE_OBSERVER 0x5901 /* leads to a WrapObserver; count up when observer.h changes */
 
 /* A trampoline reaches the runtime through these symbols. Their number counts up when the
@@ -58,7 +58,9 @@
 #define PULSE_ALIVE 0
 #define PULSE_SOURCE 1
 #define PULSE_TICK 8
-#define THREAD_HINTS 1024 /* pointers to Paths, just before the Thread */
+#define HINT_COUNT 4096
+#define THREAD_HINTS (-8 * HINT_COUNT - 8) /* these two are in its Hints */
+#define THREAD_CALM (-8)
 #define THREAD_PULSE 0
 #define THREAD_TOP 8
 #define THREAD_TABLE 16
@@ -82,7 +84,8 @@
 #define PATH_BODY 32
 #define PATH_RESUME 40
 #define PATH_CONTEXT 48
-#define PATH_KIND 56
+#define PATH_STUB 56
+#define PATH_KIND 64
 #define PATH_HASH_FACTOR 0x61c88647
 #define PATH_HASH_SHIFT 32
 #define PATH_COUNTING_CONTEXT 0xfffffffd00000000

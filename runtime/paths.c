@@ -71,9 +71,9 @@ void paths_forget(Session *session, Thread *thread)
 
 void paths_drop_hints(Thread *thread)
 {
-    Path *volatile *hints = (Path **)(void *)thread - THREAD_HINTS;
-    for (int i = 0; i < THREAD_HINTS; i++)
-        hints[i] = NULL;
+    for (int i = 0; i < HINT_COUNT; i++)
+        if (thread_hints(thread)->paths[i])
+            thread_hints(thread)->paths[i] = NULL;
 }
 
 /* Processors fetch cache lines in pairs, so nodes of different threads keep two lines apart. */
@@ -152,6 +152,7 @@ static uint16_t choose_kind(const Hub *hub, const Thread *thread, Path *path, co
     if (!path->resume)
         return flags | WRAP_NODE_NO_STUB;
     path->kind = call->tail ? PATH_TAIL : PATH_TIMED;
+    path->stub = call->tail ? 0 : path->resume - ARCH_RESUME_OFFSET;
     return flags;
 }
 

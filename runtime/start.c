@@ -43,9 +43,10 @@ static void follow_mode(void)
             : hub->mode == WRAP_MODE_LIGHT     ? arch_enter_light
             : hub->clock == WRAP_CLOCK_COUNTER ? arch_enter_counter
                                                : arch_enter_monotonic;
+    const bool idle = stands_by && !hub->has_observers;
     if (second_entry)
-        *second_entry = entry;
-    __atomic_store_n(&active, stands_by && !hub->has_observers ? 0 : UINT32_MAX, __ATOMIC_RELEASE);
+        *second_entry = idle ? NULL : entry;
+    __atomic_store_n(&active, idle ? 0 : UINT32_MAX, __ATOMIC_RELEASE);
 }
 
 void start_mirror_entry(const void **word)

@@ -69,6 +69,7 @@ struct Path {
     uintptr_t body;
     uintptr_t resume; /* what the slot holds while the function runs */
     uint64_t context; /* the high half of its callees' keys */
+    uintptr_t stub;   /* calls the function; 0 unless it is PATH_TIMED */
     uint8_t kind;
     WrapReference reference;
     const WrapDescriptor *descriptor;
@@ -102,6 +103,13 @@ typedef struct {
     uint64_t growth; /* at the last event */
     int file;        /* -1 if it is not counting */
 } Counter;
+
+/* What lets the trampoline go the short way. It lies just before its Thread, in memory that fork
+ * leaves as zeros. */
+typedef struct {
+    Path *_Atomic paths[HINT_COUNT];
+    _Atomic uint64_t calm; /* light mode's tick if the thread has seen it, and else 0 */
+} Hints;
 
 struct Thread {
     const Pulse *pulse;
@@ -290,12 +298,20 @@ CHECK_OFFSET(Path, node, PATH_NODE);
 CHECK_OFFSET(Path, body, PATH_BODY);
 CHECK_OFFSET(Path, resume, PATH_RESUME);
 CHECK_OFFSET(Path, context, PATH_CONTEXT);
+CHECK_OFFSET(Path, stub, PATH_STUB);
 CHECK_OFFSET(Path, kind, PATH_KIND);
+CHECK_OFFSET(Hints, paths, (long)sizeof(Hints) + THREAD_HINTS);
+CHECK_OFFSET(Hints, calm, (long)sizeof(Hints) + THREAD_CALM);
 _Static_assert(sizeof(Frame) == FRAME_SIZE, "FRAME_SIZE");
 
 static inline bool range_holds(Range range, uintptr_t address)
 {
     return address >= range.low && address < range.high;
+}
+
+static inline Hints *thread_hints(Thread *thread)
+{
+    return (Hints *)(void *)thread - 1;
 }
 
 /* While paused: calls are still counted, under the root. */

@@ -11,7 +11,8 @@
     arch_syscall(number, (long)(a), (long)(b), (long)(c), (long)(d), (long)(e), (long)(f))
 #define SYSTEM_CALL(...) SYSTEM_CALL_6(__VA_ARGS__, 0, 0, 0, 0, 0, 0, 0)
 
-enum { PAGE = 4096, CACHE_LINE = 64 };
+/* A page has at least PAGE bytes. */
+enum { PAGE = 4096, LARGEST_PAGE = 64 << 10, CACHE_LINE = 64 };
 
 static inline size_t align_up(size_t size, size_t alignment)
 {

@@ -43,9 +43,10 @@ static void claim(const Hub *hub, Thread *thread)
 static Thread *create(const Hub *hub)
 {
     enum {
-        HINTS = THREAD_HINTS * sizeof(Path *),
+        HINTS = LARGEST_PAGE,
         SIZE = HINTS + PAGE + (WRAP_MAX_DEPTH + 2048) * sizeof(Frame)
     };
+    _Static_assert(sizeof(Hints) <= HINTS, "HINTS");
     Session *session = hub->session;
     char *memory = system_map(SIZE);
     if (!memory)
@@ -75,7 +76,7 @@ static Thread *create(const Hub *hub)
     counters_start(hub, thread);
     trace_start(hub, thread, reference);
     thread->next = session->threads;
-    session->threads = thread;
+    __atomic_store_n(&session->threads, thread, __ATOMIC_RELEASE); /* the ticker has no lock */
     session->thread_count++;
     return thread;
 }

@@ -10,7 +10,11 @@ static void advance(Session *session)
 {
     const uint64_t now = clock_monotonic();
     const uint64_t step_us = (now - session->pulse->tick) / 1000;
-    atomic_store_explicit(&session->pulse->tick, now, memory_order_relaxed);
+    session->pulse->tick = now;
+    for (Thread *thread = __atomic_load_n(&session->threads, __ATOMIC_ACQUIRE); thread;
+         thread = thread->next)
+        if (thread_hints(thread)->calm)
+            thread_hints(thread)->calm = 0;
     session->store.header->step_sum_us += step_us;
     session->store.header->step_squares_us += step_us * step_us;
 }

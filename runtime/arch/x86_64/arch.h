@@ -74,8 +74,8 @@ static inline uintptr_t arch_thread_pointer(void)
 
 /* Says whether a return address follows a call by name. */
 bool arch_follows_direct_call(const uint8_t *site);
-/* What the code starts with that a diverted function jumps to: endbr64; mov %r11, -8(%rsp). */
-#define ARCH_STUB_START "\xf3\x0f\x1e\xfa\x4c\x89\x5c\x24\xf8"
+/* What the code starts with that a diverted function jumps to: endbr64; cmpq $0, entry(%rip). */
+#define ARCH_STUB_START "\xf3\x0f\x1e\xfa\x48\x83\x3d"
 
 /* Calls code(first, second, words...). At least ARCH_LEAST_WORDS of `words` must be readable. */
 enum { ARCH_LEAST_WORDS = 4 };

@@ -14,6 +14,7 @@
 #define SAVED_RCX -24
 #define SAVED_RDX -32
 #define SAVED_RSI -40
+#define RED_ZONE 128
 
 .macro function name, alignment=16
     .globl \name

@@ -1,8 +1,7 @@
 /* The pieces that trampoline.S is made of. Its head says which register holds what. */
 #define BODY -48
-#define NUMBER -56
-#define RED_ZONE 128
-#define RESUME 4                /* ARCH_RESUME_OFFSET */
+#define STUB -56
+#define PUSHED 10               /* where in a stub the slot is back */
 
 /* ---- Unwinding ---- */
 
@@ -14,15 +13,17 @@
     .cfi_offset %rip, -16
 .endm
 
-/* The return address is in the table, at the stub that the dropped slot points into. Each page of
+/* One rule for all stubs, which goes by %rip. The return address is in the table, and each page of
  * stubs starts with the distance from the stubs to the table. */
-.macro cfi_site_in_table
-    .cfi_escape 0x10, 16, 17            /* DW_CFA_expression %rip */
-    .cfi_escape 0x77, 0x78, 0x06        /* breg7 -8, deref */
-    .cfi_escape 0x09, 0xf0, 0x1a        /* const1s -16, and: the stub */
-    .cfi_escape 0x77, 0x78, 0x06
-    .cfi_escape 0x0d, 0, 0xf0, 0xff, 0xff, 0x1a     /* const4s -4096, and: its page */
-    .cfi_escape 0x06, 0x22              /* deref, plus */
+.macro cfi_in_stub
+    .cfi_escape 0x16, 7, 11, 0x77, 0    /* DW_CFA_val_expression %rsp: breg7 0 */
+    .cfi_escape 0x80, 0, 0x3f, 0x1a     /* breg16 0, lit15, and */
+    .cfi_escape 0x30 + PUSHED, 0x2a     /* lit, ge */
+    .cfi_escape 0x33, 0x24, 0x22        /* lit3, shl, plus */
+    .cfi_escape 0x10, 16, 15            /* DW_CFA_expression %rip */
+    .cfi_escape 0x80, 0, 0x09, 0xf0, 0x1a           /* breg16 0, const1s -16, and: the stub */
+    .cfi_escape 0x80, 0, 0x0d, 0, 0xf0, 0xff, 0xff  /* breg16 0, const4s -4096 */
+    .cfi_escape 0x1a, 0x06, 0x22        /* and, deref, plus */
 .endm
 
 .macro cfi_ordinary
@@ -48,93 +49,98 @@
 .endm
 
 /* Goes to `otherwise` in a forked child, where the Thread is still the parent's. */
-.macro check_pulse thread, otherwise
-    mov     THREAD_PULSE(\thread), %rax
+.macro check_pulse otherwise
+    mov     THREAD_PULSE(%rsi), %rax
     cmpb    $0, PULSE_ALIVE(%rax)
     je      \otherwise
 .endm
 
-/* Finds the Path for the key in %rax and the site in the slot. Leaves it in %rdx; changes %rcx.
- * The thread's hints are tried first: their place does not wait for the key. A forked child has
- * none, so it always comes to the check of the pulse. */
+/* Four times the number of the hint for this call. It does not wait for the key. */
 .macro hint_place register
     mov     (%rsp), \register
     add     %r11, \register
-    and     $THREAD_HINTS - 1, \register
+    and     $4 * (HINT_COUNT - 1), \register
 .endm
 
+/* Finds the Path for the context in %rcx, the descriptor and the site in the slot. Leaves it in %rax.
+ * A forked child has no hints, so it always comes to the check of the pulse. */
 .macro find_path mode
-    hint_place %rdx
-    mov     -8 * THREAD_HINTS(%rsi, %rdx, 8), %rdx
-    test    %rdx, %rdx
+    mov     DESCRIPTOR_ID(%r11), %eax
+    or      %rax, %rcx
+    hint_place %rax
+    mov     THREAD_HINTS(%rsi, %rax, 2), %rax
+    test    %rax, %rax
     jz      .Lsearch_\mode
-    cmp     %rax, PATH_KEY(%rdx)
+    cmp     %rcx, PATH_KEY(%rax)
     jne     .Lsearch_\mode
     mov     (%rsp), %rcx
-    cmp     %rcx, PATH_SITE(%rdx)
-    jne     .Lsearch_\mode
+    cmp     %rcx, PATH_SITE(%rax)
+    jne     .Lother_site_\mode
 .endm
 
+/* Ends with the key in %rcx if there is no such Path. */
 .macro find_path_further mode
+.Lother_site_\mode:
+    mov     PATH_KEY(%rax), %rcx
 .Lsearch_\mode:
-    mov     THREAD_PULSE(%rsi), %rdx
-    cmpb    $0, PULSE_ALIVE(%rdx)
-    je      .Lslow_\mode
-    mov     THREAD_TABLE(%rsi), %rcx
+    check_pulse .Lslow_\mode
+    mov     %rdx, SAVED_RDX(%rsp)
+    mov     THREAD_TABLE(%rsi), %rdx
+    mov     (%rsp), %rax
+    add     %rcx, %rax
+    imul    $PATH_HASH_FACTOR, %rax, %rax
+    shr     $PATH_HASH_SHIFT, %rax
+    and     TABLE_MASK(%rdx), %eax
+    mov     TABLE_BUCKETS(%rdx, %rax, 8), %rax
     mov     (%rsp), %rdx
-    add     %rax, %rdx
-    imul    $PATH_HASH_FACTOR, %rdx, %rdx
-    shr     $PATH_HASH_SHIFT, %rdx
-    and     TABLE_MASK(%rcx), %edx
-    mov     TABLE_BUCKETS(%rcx, %rdx, 8), %rdx
-    mov     (%rsp), %rcx
-    jmp     .Ltry_\mode
-.Lnext_\mode:
-    mov     PATH_NEXT(%rdx), %rdx
 .Ltry_\mode:
-    test    %rdx, %rdx
-    jz      .Lmissing_\mode
-    cmp     %rax, PATH_KEY(%rdx)
+    test    %rax, %rax
+    jz      .Lnot_there_\mode
+    cmp     %rcx, PATH_KEY(%rax)
     jne     .Lnext_\mode
-    cmp     %rcx, PATH_SITE(%rdx)
+    cmp     %rdx, PATH_SITE(%rax)
     jne     .Lnext_\mode
+    mov     SAVED_RDX(%rsp), %rdx
     .ifc \mode, count                   /* there, a hint is counted with no look at its kind */
-    cmpb    $PATH_SPLIT, PATH_KIND(%rdx)
+    cmpb    $PATH_SPLIT, PATH_KIND(%rax)
     je      .Lfound_\mode
     .endif
     hint_place %rcx
-    mov     %rdx, -8 * THREAD_HINTS(%rsi, %rcx, 8)
+    mov     %rax, THREAD_HINTS(%rsi, %rcx, 2)
     jmp     .Lfound_\mode
+.Lnext_\mode:
+    mov     PATH_NEXT(%rax), %rax
+    jmp     .Ltry_\mode
+.Lnot_there_\mode:
+    mov     SAVED_RDX(%rsp), %rdx
 .endm
 
-/* Asks the C code for the Path. It leaves %rax zero if there is no more to record. */
-.macro make_path
-    mov     %r11, %rcx
-    mov     %rsp, %rdx
-    lea     calls_enter(%rip), %rax
-    call_keeping keep_shielded
+/* Calls C code with %r11 and the slot, by one of the keepers. */
+.macro ask function, keeper
+    lea     \function(%rip), %rax
+    call_keeping \keeper
 .endm
 
-/* Turns the gate in %r11 into the Path for the call's arguments, in %rdx. */
+/* Turns the gate in %r11 into the Path for the call's arguments, in %rax. */
 .macro choose_variant
-    mov     %r11, %rcx
-    mov     %rsp, %rdx
-    lea     arguments_find(%rip), %rax
-    call_keeping keep_with_arguments
+    ask     arguments_find, keep_with_arguments
     test    %rax, %rax
     jnz     .Lchosen\@
-    lea     arguments_add(%rip), %rax
-    call_keeping keep_shielded_with_arguments
+    ask     arguments_add, keep_shielded_with_arguments
 .Lchosen\@:
-    mov     %rax, %rdx
 .endm
 
-.macro restore_registers shift=0
-    mov     SAVED_RAX + \shift(%rsp), %rax
-    mov     SAVED_RCX + \shift(%rsp), %rcx
-    mov     SAVED_RDX + \shift(%rsp), %rdx
-    mov     SAVED_RSI + \shift(%rsp), %rsi
-    mov     SAVED_R11 + \shift(%rsp), %r11
+.macro save_registers
+    mov     %rax, SAVED_RAX(%rsp)
+    mov     %rcx, SAVED_RCX(%rsp)
+    mov     %rsi, SAVED_RSI(%rsp)
+.endm
+
+.macro restore_registers
+    mov     SAVED_RAX(%rsp), %rax
+    mov     SAVED_RCX(%rsp), %rcx
+    mov     SAVED_RSI(%rsp), %rsi
+    mov     SAVED_R11(%rsp), %r11
 .endm
 
 /* Goes on to the function of the Path in %r11, never to see it return. */
@@ -154,8 +160,8 @@
     jmp     *BODY(%rsp)
 .endm
 
-/* Gives the time since the thread's last event to the node of frame %rcx. If a signal handler has
- * got in between, it has done that already. */
+/* Gives the time since the thread's last event, up to %rdx, to the node in %rcx. If a signal handler
+ * has got in between, it has done that already. */
 .macro charge
     mov     THREAD_LAST(%rsi), %rax
     cmp     %rax, %rdx
@@ -163,10 +169,7 @@
     cmpxchg %rdx, THREAD_LAST(%rsi)
     jne     .Lcharged\@
     sub     %rdx, %rax
-    mov     %rcx, BODY(%rsp)
-    mov     FRAME_NODE(%rcx), %rcx
     sub     %rax, NODE_SELF(%rcx)
-    mov     BODY(%rsp), %rcx
 .Lcharged\@:
 .endm
 
@@ -176,11 +179,24 @@
     rdtsc
     shl     $32, %rdx
     or      %rax, %rdx
-    .else
-    lea     clock_monotonic(%rip), %rax
-    call_keeping keep
+    .endif
+    .ifc \mode, monotonic
+    ask     clock_monotonic, keep
     mov     %rax, %rdx
     .endif
+    .ifc \mode, light
+    mov     THREAD_PULSE(%rsi), %rdx
+    mov     PULSE_TICK(%rdx), %rdx
+    mov     %rdx, THREAD_CALM(%rsi)
+    .endif
+.endm
+
+.macro take_time mode
+    mov     %rdx, SAVED_RDX(%rsp)
+    mov     THREAD_TOP(%rsi), %rcx
+    mov     FRAME_NODE(%rcx), %rcx
+    read_clock \mode
+    charge
 .endm
 
 .macro fill_frame
@@ -191,19 +207,19 @@
 
 /* Counts the call of Path %r11 and opens its frame. */
 .macro open_frame mode, place
-    mov     THREAD_TOP(%rsi), %rcx
     .ifc \mode, light                   /* the tick seldom moves, so charging is out of line */
-    mov     THREAD_PULSE(%rsi), %rax
-    mov     PULSE_TICK(%rax), %rdx
-    cmp     THREAD_LAST(%rsi), %rdx
-    jne     .Lticked_\place\()_\mode
+    mov     THREAD_CALM(%rsi), %rcx
+    test    %rcx, %rcx
+    jz      .Lticked_\place\()_\mode
 .Ltimed_\place\()_\mode:
-    .else
-    read_clock \mode
-    charge
-    .endif
     mov     PATH_NODE(%r11), %rax
+    mov     %rcx, NODE_OPENED(%rax)
+    .else
+    take_time \mode
+    mov     PATH_NODE(%r11), %rax
+    .endif
     incq    NODE_CALLS(%rax)
+    mov     THREAD_TOP(%rsi), %rcx
     add     $FRAME_SIZE, %rcx
     fill_frame
     mov     %rcx, THREAD_TOP(%rsi)
@@ -212,9 +228,8 @@
 .Lfilled_\place\()_\mode:
     .ifnc \mode, light
     mov     %rdx, FRAME_START(%rcx)
-    .endif
     mov     %rdx, NODE_OPENED(%rax)
-    .ifnc \mode, light
+    mov     SAVED_RDX(%rsp), %rdx
     cmpb    $0, THREAD_PROBED(%rsi)
     jne     .Lprobe_\place\()_\mode
 .Lprobed_\place\()_\mode:
@@ -224,7 +239,9 @@
 .macro open_frame_further mode, place
     .ifc \mode, light
 .Lticked_\place\()_\mode:
-    charge
+    take_time light
+    mov     %rdx, %rcx
+    mov     SAVED_RDX(%rsp), %rdx
     jmp     .Ltimed_\place\()_\mode
     .else
 .Lprobe_\place\()_\mode:
@@ -236,8 +253,8 @@
     jmp     .Lfilled_\place\()_\mode
 .endm
 
+/* Closes frame %rcx, whose node is %rax. */
 .macro close_frame
-    mov     FRAME_NODE(%rcx), %rax
     movq    $0, NODE_OPENED(%rax)
     sub     $FRAME_SIZE, %rcx
     mov     %rcx, THREAD_TOP(%rsi)

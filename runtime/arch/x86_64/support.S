@@ -14,25 +14,26 @@
 features:                       /* CPUID leaf 1's %ecx, asked once: it is slow in a guest */
     .long 0
 
-/* Turns %rdx from a call's slot into the address of its ArchArguments. */
+/* Turns %rsi from a call's slot into the address of its ArchArguments. */
 .macro gather_arguments
-    push    %rdx
-    .irp number, 7, 6, 5, 4, 3, 2, 1, 0
-    movq    %xmm\number, %rsi
     push    %rsi
+    .irp number, 7, 6, 5, 4, 3, 2, 1, 0
+    movq    %xmm\number, %rcx
+    push    %rcx
     .endr
     push    %r9
     push    %r8
-    push    SAVED_RCX(%rdx)
-    push    SAVED_RDX(%rdx)
-    push    SAVED_RSI(%rdx)
+    push    SAVED_RCX(%rsi)
+    push    %rdx
+    push    SAVED_RSI(%rsi)
     push    %rdi
-    mov     %rsp, %rdx
+    mov     %rsp, %rsi
 .endm
 
     .text
-/* The keepers call the C function in %rax with the arguments %rcx and %rdx, and keep every register
- * but %rax. That C code uses no vector register. keep_shielded holds signals back meanwhile. */
+/* The keepers call the C function in %rax with the arguments %r11 and the trampoline's slot, and keep
+ * every register but %rax. That C code uses no vector register. keep_shielded holds signals back
+ * meanwhile. */
 .macro keeper name, shielded, gathers=0
 function \name
     push    %rbp
@@ -48,22 +49,21 @@ function \name
     pushf
     andq    $~TRAP_FLAG, (%rsp)
     popf
+    .endif
+    lea     16 + RED_ZONE(%rbp), %rsi
     .if \gathers
     gather_arguments
     .endif
-    mov     %rax, %rdi
-    mov     %rcx, %rsi
     and     $-16, %rsp
+    .if \shielded
+    mov     %rsi, %rdx
+    mov     %r11, %rsi
+    mov     %rax, %rdi
     call    shield_run
     lea     -72(%rbp), %rsp
     popf
     .else
-    .if \gathers
-    gather_arguments
-    mov     %rcx, %rdi
-    mov     %rdx, %rsi
-    .endif
-    and     $-16, %rsp
+    mov     %r11, %rdi
     notrack call *%rax
     lea     -64(%rbp), %rsp
     .endif

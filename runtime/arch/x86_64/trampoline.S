@@ -12,10 +12,10 @@
  *
  *       8(%rsp)  stack arguments
  *       0(%rsp)  the slot: the return address, and while the function runs its stub's
- *      -8(%rsp)  %r11, then %rax, %rcx, %rdx, %rsi, the function's address, the stub's number
+ *      -8(%rsp)  %r11, then %rax, %rcx, %rdx, %rsi, the function's address, the stub's
  *
- * In between, %rsi is the Thread, %rcx a Frame, %r11 the descriptor and then the Path, and %rdx
- * the time. A signal handler may run all of this between any two instructions. */
+ * In between, %rsi is the Thread, %rcx a Frame, %r11 the descriptor and then the Path, and %rdx,
+ * which is saved only where it is needed, the time. A signal handler may run all of this between any two instructions. */
 #include "runtime/layout.h"
 #include "runtime/arch/x86_64/common.inc"
 #include "runtime/arch/x86_64/pieces.inc"
@@ -25,82 +25,75 @@
 .macro enter mode
 function arch_enter_\mode, 64
     endbr64
-    mov     %rax, SAVED_RAX(%rsp)
-    mov     %rcx, SAVED_RCX(%rsp)
-    mov     %rdx, SAVED_RDX(%rsp)
-    mov     %rsi, SAVED_RSI(%rsp)
+    save_registers
     load_thread %rsi
     test    %rsi, %rsi
     jz      .Lslow_\mode
     mov     THREAD_TOP(%rsi), %rcx
-    mov     FRAME_PATH(%rcx), %rdx
-    mov     PATH_CONTEXT(%rdx), %rax
-    test    %rax, %rax                  /* only the root's is 0 */
+    mov     FRAME_PATH(%rcx), %rax
+    mov     PATH_CONTEXT(%rax), %rcx
+    test    %rcx, %rcx                  /* only the root's is 0 */
     jnz     .Lnested_\mode
 .Lhave_context_\mode:
-    mov     DESCRIPTOR_ID(%r11), %edx
-    or      %rdx, %rax
-.Lfind_\mode:
     find_path \mode
 .Lfound_\mode:
-    mov     %rdx, %r11
-    cmpb    $PATH_TIMED, PATH_KIND(%r11)
-    jne     .Lother_kind_\mode
+    mov     %rax, %r11
+    mov     PATH_STUB(%r11), %rax
+    test    %rax, %rax
+    jz      .Lother_kind_\mode
+    mov     %rax, STUB(%rsp)
     open_frame \mode, call
     mov     PATH_BODY(%r11), %rax
     mov     %rax, BODY(%rsp)
-    mov     PATH_RESUME(%r11), %rax
-    sub     $RESUME, %rax
+    restore_registers
     add     $8, %rsp
     cfi_slot_dropped
-    mov     %rax, -8(%rsp)
-    cfi_site_in_table
-    restore_registers -8
-    notrack jmp *-8(%rsp)
+    notrack jmp *STUB - 8(%rsp)
     cfi_ordinary
 
     /* Is the innermost call still open, or was it left by longjmp? Its slot tells, but only the
      * thread's own stack is safe to read: a coroutine's may be gone. */
 .Lnested_\mode:
+    mov     THREAD_TOP(%rsi), %rcx
     cmp     THREAD_LIMIT(%rsi), %rcx
     jae     .Lslow_\mode
-    mov     FRAME_STACK(%rcx), %rax
-    cmp     %rsp, %rax
+    mov     FRAME_STACK(%rcx), %rcx
+    cmp     %rsp, %rcx
     jb      .Lslow_\mode
     je      .Lread_slot_\mode
-    cmp     THREAD_STACK_LOW(%rsi), %rax
+    cmp     THREAD_STACK_LOW(%rsi), %rcx
     jb      .Lparent_open_\mode
-    cmp     THREAD_STACK_HIGH(%rsi), %rax
+    cmp     THREAD_STACK_HIGH(%rsi), %rcx
     jae     .Labove_stack_\mode
 .Lread_slot_\mode:
-    mov     (%rax), %rax
-    cmp     PATH_RESUME(%rdx), %rax
-    jne     .Lslow_\mode
+    mov     (%rcx), %rcx
+    cmp     PATH_RESUME(%rax), %rcx
+    jne     .Lslot_differs_\mode
 .Lparent_open_\mode:
-    mov     PATH_CONTEXT(%rdx), %rax
+    mov     PATH_CONTEXT(%rax), %rcx
     jmp     .Lhave_context_\mode
 .Labove_stack_\mode:
     cmp     THREAD_STACK_HIGH(%rsi), %rsp
     jae     .Lparent_open_\mode
-    cmp     $-1, %rax                   /* NO_SLOT */
+    cmp     $-1, %rcx                   /* NO_SLOT */
+    je      .Lparent_open_\mode
+    jmp     .Lslow_\mode
+.Lslot_differs_\mode:
+    cmpq    $0, PATH_RESUME(%rax)       /* a function of the program's own has no stub */
     je      .Lparent_open_\mode
     jmp     .Lslow_\mode
 
     find_path_further \mode
-.Lmissing_\mode:                        /* a thread with too many paths has a shared context */
-    mov     THREAD_FOLDED(%rsi), %rdx
-    test    %rdx, %rdx
+    mov     THREAD_FOLDED(%rsi), %rax   /* a thread with too many paths has a shared context */
+    test    %rax, %rax
     jz      .Lslow_\mode
-    mov     %eax, %ecx
-    or      %rcx, %rdx
-    xchg    %rdx, %rax
-    cmp     %rdx, %rax
-    je      .Lslow_\mode
-    jmp     .Lfind_\mode
+    xor     %rax, %rcx
+    shr     $32, %rcx
+    mov     %rax, %rcx
+    jnz     .Lhave_context_\mode
 .Lslow_\mode:
-    make_path
+    ask     calls_enter, keep_shielded
     load_thread %rsi
-    mov     %rax, %rdx
     test    %rax, %rax
     jnz     .Lfound_\mode
     jump_unrecorded
@@ -132,18 +125,10 @@ end arch_enter_\mode
     enter \mode
 .endr
 
-/* Every mode returns through here. Outside light mode the tick is always 0, so it has moved. */
+/* Every mode returns through here, with the slot back in place. Only light mode is ever calm. */
 function leave_stub, 64
-    cfi_slot_dropped
-    cfi_site_in_table
 .Lleave:
-    mov     %rax, SAVED_RAX - 8(%rsp)
-    mov     %rcx, SAVED_RCX - 8(%rsp)
-    mov     %rsi, SAVED_RSI - 8(%rsp)
-    movzwl  NUMBER - 8(%rsp), %eax
-    lea     return_table(%rip), %rcx
-    push    (%rcx, %rax, 8)
-    cfi_ordinary
+    save_registers
     load_thread %rsi
     test    %rsi, %rsi
     jz      .Lreturn
@@ -151,10 +136,9 @@ function leave_stub, 64
     cmp     %rsp, FRAME_STACK(%rcx)
     jne     .Lmismatch
 .Lsame_slot:
-    mov     THREAD_PULSE(%rsi), %rax
-    mov     PULSE_TICK(%rax), %rax
-    cmp     THREAD_LAST(%rsi), %rax
-    jne     .Ltake_time
+    cmpq    $0, THREAD_CALM(%rsi)
+    je      .Ltake_time
+    mov     FRAME_NODE(%rcx), %rax
 .Lclose:
     close_frame
 .Lclosed:
@@ -167,14 +151,17 @@ function leave_stub, 64
     ret
 
 .Ltake_time:
-    check_pulse %rsi, .Lreturn
+    check_pulse .Lreturn
     mov     %rdx, SAVED_RDX(%rsp)
+    mov     %rcx, BODY(%rsp)
+    mov     FRAME_NODE(%rcx), %rcx
     cmpb    $PULSE_BY_COUNTER, PULSE_SOURCE(%rax)
     jne     .Lother_clock
     read_clock counter
 .Lrank:
     charge
-    mov     FRAME_NODE(%rcx), %rax
+    mov     %rcx, %rax
+    mov     BODY(%rsp), %rcx
     sub     FRAME_START(%rcx), %rdx
     jb      .Ltimed
     cmp     NODE_SHORTEST(%rax), %rdx
@@ -202,15 +189,15 @@ function leave_stub, 64
     read_clock monotonic
     jmp     .Lrank
 .Lticked:
-    mov     PULSE_TICK(%rax), %rdx
+    read_clock light
     charge
+    mov     %rcx, %rax
+    mov     BODY(%rsp), %rcx
     jmp     .Ltimed
 
 .Lmismatch:
-    check_pulse %rsi, .Lreturn
-    mov     %rsp, %rcx
-    lea     calls_find_frame(%rip), %rax
-    call_keeping keep_shielded
+    check_pulse .Lreturn
+    ask     calls_find_frame, keep_shielded
     mov     %rax, %rcx
     test    %rax, %rax
     jnz     .Lsame_slot
@@ -228,7 +215,7 @@ function arch_enter_count, 64
     test    %rcx, %rcx
     jz      .Lunhinted
     hint_place %rax
-    mov     -8 * THREAD_HINTS(%rcx, %rax, 8), %rax
+    mov     THREAD_HINTS(%rcx, %rax, 2), %rax
     test    %rax, %rax
     jz      .Lunhinted
     mov     DESCRIPTOR_ID(%r11), %ecx
@@ -246,7 +233,7 @@ function arch_enter_count, 64
     mov     SAVED_R11(%rsp), %r11
     jmp     *BODY(%rsp)
 .Lunhinted:
-    xor     %eax, %eax
+    xor     %ecx, %ecx
     jmp     .Lcount_in_context
 end arch_enter_count
 
@@ -270,7 +257,7 @@ end arch_enter_standby
     endbr64
     mov     %rax, SAVED_RAX(%rsp)
     mov     %rcx, SAVED_RCX(%rsp)
-    movabs  $\context, %rax
+    movabs  $\context, %rcx
 .endm
 
 /* For `wrapprof control --mode=count`, in a process that has timed paths too. */
@@ -283,16 +270,13 @@ end arch_enter_counting
 function arch_enter_paused
     enter_context PATH_PAUSED_CONTEXT
 .Lcount_in_context:
-    mov     %rdx, SAVED_RDX(%rsp)
     mov     %rsi, SAVED_RSI(%rsp)
     load_thread %rsi
     test    %rsi, %rsi
     jz      .Lslow_count
-    mov     DESCRIPTOR_ID(%r11), %edx
-    or      %rdx, %rax
     find_path count
 .Lfound_count:
-    mov     %rdx, %r11
+    mov     %rax, %r11
     cmpb    $PATH_SPLIT, PATH_KIND(%r11)
     je      .Lsplit_count
     mov     PATH_NODE(%r11), %rax
@@ -303,10 +287,8 @@ function arch_enter_paused
     jmp     .Lfound_count
 
     find_path_further count
-.Lmissing_count:
 .Lslow_count:
-    make_path
-    mov     %rax, %rdx
+    ask     calls_enter, keep_shielded
     test    %rax, %rax
     jnz     .Lfound_count
     jump_unrecorded
@@ -316,17 +298,17 @@ end arch_enter_paused
 
 function arch_return_stubs, WRAP_RETURN_PAGE
     .cfi_personality 0x1b, unwind_personality
-    cfi_slot_dropped
-    cfi_site_in_table
+    cfi_in_stub
     .set place, 0
     .rept WRAP_RETURN_PAGES * WRAP_RETURN_PAGE / WRAP_RETURN_SIZE
     .if place % WRAP_RETURN_PAGE == 0
     .quad   return_table - . + place, 0
     .else
     call    *BODY - 8(%rsp)
-    movw    $place / 8, NUMBER - 8(%rsp)
+    push    return_table + place(%rip)
     .byte   0xe9                        /* jmp, at its full length */
     .long   .Lleave - . - 4
+    int3
     .endif
     .set place, place + WRAP_RETURN_SIZE
     .endr

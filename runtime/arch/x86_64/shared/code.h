@@ -5,8 +5,8 @@
 #include "runtime/state.h"
 
 enum {
-    CODE_SLOT_STUB_SIZE = 32,
-    CODE_ENTRY_STUB_SIZE = 96,
+    CODE_SLOT_STUB_SIZE = 64,
+    CODE_ENTRY_STUB_SIZE = 128,
     CODE_LOOK_AHEAD = 32, /* bytes past a function's end that may be read */
     CODE_SLOT_RELOCATION = R_X86_64_JUMP_SLOT,
 };
@@ -23,7 +23,8 @@ typedef struct {
     size_t size;
 } CodeJump;
 
-/* Writes the hand-over to the trampoline at `*entry`, and returns where more code can go. */
+/* Writes the hand-over to the trampoline at `*entry`, and returns where more code can go. While that
+ * is NULL, calls go straight on there. */
 uint8_t *code_write_entry(uint8_t *code, const WrapDescriptor *descriptor,
                           const void *const *entry);
 void code_write_jump_through(uint8_t *code, const uintptr_t *target);
