@@ -196,6 +196,29 @@ END
     moved Allgatherv_c=2:12/2:24 Start=2:24/2:24
 }
 
+@test "a partitioned message counts whole, at each start" {
+    use_mpi mpich 2
+    mpi_program <<'END'
+    MPI_Request request;
+    if (rank)
+        MPI_Precv_init(in, 2, 16, MPI_INT, 0, 5, WORLD, MPI_INFO_NULL, &request);
+    else
+        MPI_Psend_init(out, 4, 8, MPI_INT, 1, 5, WORLD, MPI_INFO_NULL, &request);
+    for (int i = 0; i < 3; i++) {
+        MPI_Start(&request);
+        if (!rank)
+            MPI_Pready_range(0, 3, request);
+        MPI_Wait(&request, MPI_STATUS_IGNORE);
+    }
+    MPI_Request_free(&request);
+    MPI_Isendrecv(out, 3, MPI_INT, next, 7, in, 64, MPI_INT, before, 7, WORLD, &request);
+    MPI_Wait(&request, MPI_STATUS_IGNORE);
+END
+    same
+    moved Start=3:384/3:384 Isendrecv=2:24/0:0 # MPICH does not say what the last received
+    flows '0>1=4:396' '1>0=1:12'
+}
+
 @test "Fortran's calls count once, by their C names, at their own lines" {
     for mpi in openmpi mpich; do
         use_mpi $mpi 2

@@ -101,6 +101,18 @@
     COLLECTIVE(Neighbor_alltoallw, neighbor_alltoallw, size, (OUT_W(Count, MPI_Aint), IN_W(Count, MPI_Aint), MPI_Comm comm), (out, n1, p1, t1, in, n2, p2, t2, comm), \
         with_neighbours(MIXED(n1, t1), false, MIXED(n2, t2), comm))
 
+/* MPICH, up to 5.0 at least, leaves another request's status in these. There only the send is known. */
+#ifdef OPEN_MPI
+#define EXPECT_REPLY expect_message(*request, source, comm, false)
+#else
+#define EXPECT_REPLY NOTHING
+#endif
+#define EXCHANGES(size, Count) \
+    ROW(Isendrecv##size, (OUT(Count), int rank, int tag1, IN(Count), FROM, MPI_Request *request), \
+        (out, n1, t1, rank, tag1, in, n2, t2, source, tag2, comm, request), NOTHING, record(message_to(n1, t1, rank, tag1, comm)); EXPECT_REPLY) \
+    ROW(Isendrecv_replace##size, (IN(Count), int rank, int tag1, FROM, MPI_Request *request), \
+        (in, n2, t2, rank, tag1, source, tag2, comm, request), NOTHING, record(message_to(n2, t2, rank, tag1, comm)); EXPECT_REPLY)
+
 /* Open MPI's MPI_Sendrecv_replace calls MPI_Sendrecv, and then that has recorded it. */
 static _Thread_local unsigned exchanges;
 
@@ -109,14 +121,15 @@ static _Thread_local unsigned exchanges;
 TABLE(, int, int)
 #if MPI_VERSION >= 4
 TABLE(_c, MPI_Count, MPI_Aint)
-/* MPICH 4.0 leaves the status of these empty, so only their send is known. */
-#define EXCHANGES(size, Count) \
-    ROW(Isendrecv##size, (OUT(Count), int rank, int tag1, IN(Count), FROM, MPI_Request *request), \
-        (out, n1, t1, rank, tag1, in, n2, t2, source, tag2, comm, request), NOTHING, record(message_to(n1, t1, rank, tag1, comm))) \
-    ROW(Isendrecv_replace##size, (IN(Count), int rank, int tag1, FROM, MPI_Request *request), \
-        (in, n2, t2, rank, tag1, source, tag2, comm, request), NOTHING, record(message_to(n2, t2, rank, tag1, comm)))
-EXCHANGES(, int)
 EXCHANGES(_c, MPI_Count)
+#endif
+/* Open MPI 5 has these of MPI 4, and still calls itself 3.1. */
+#if MPI_VERSION >= 4 || (defined OMPI_MAJOR_VERSION && OMPI_MAJOR_VERSION >= 5)
+EXCHANGES(, int)
+ROW(Psend_init, (const void *out, int parts, MPI_Count n1, MPI_Datatype t1, int rank, int tag1, MPI_Comm comm, MPI_Info info, MPI_Request *request), \
+    (out, parts, n1, t1, rank, tag1, comm, info, request), NOTHING, keep_amount(*request, message_to(parts * n1, t1, rank, tag1, comm)))
+ROW(Precv_init, (void *in, int parts, MPI_Count n2, MPI_Datatype t2, FROM, MPI_Info info, MPI_Request *request), \
+    (in, parts, n2, t2, source, tag2, comm, info, request), NOTHING, expect_message(*request, source, comm, true))
 #endif
 
 ROW(Init, (int *count, char ***words), (count, words), NOTHING, meet_world())
