@@ -14,7 +14,9 @@ static const char help[] =
     "the libraries that you name. wrapcxx and wrapfc do the same for C++ and Fortran.\n"
     "The compiler is COMPILER, else WRAP_CC, WRAP_CXX or WRAP_FC, else cc, c++ or\n"
     "gfortran. All other arguments reach it unchanged.\n"
-    "\n" REQUEST_HELP "  --help, --version     (after COMPILER, these are the compiler's)\n"
+    "\n" REQUEST_HELP
+    "  --wrap-source         also measure the program's own functions (WRAP_SOURCE=1)\n"
+    "  --help, --version     (after COMPILER, these are the compiler's)\n"
     "\n"
     "Examples:\n"
     "  wrapcc --wrap=fftw3 app.c -lfftw3 -lm -o app && ./app && wrapprof\n"

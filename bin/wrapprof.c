@@ -22,6 +22,7 @@ static const char help[] =
     "  tree      which function made each call, and from which line\n"
     "  source    the source around each call site, with its figures\n"
     "  filter    print a filter file for the short functions that distort the run\n"
+    "  coverage  each library's functions: called, only referred to, or not used\n"
     "  diff      compare two runs; with more, a scaling table\n"
     "  top       watch a running job: rates, and the call that each thread is in\n"
     "  control   switch a job that was started with WRAP_MODE=standby:\n"
@@ -63,6 +64,7 @@ typedef enum {
     TREE,
     SOURCE,
     FILTER,
+    COVERAGE,
     DIFF,
     TOP,
     HTML,
@@ -71,9 +73,9 @@ typedef enum {
     COLLECT,
     CONTROL
 } Command;
-#define COMMAND_NAMES                                                                          \
-    "report", "tree", "source", "filter", "diff", "top", "html", "export", "merge", "collect", \
-        "control"
+#define COMMAND_NAMES                                                                           \
+    "report", "tree", "source", "filter", "coverage", "diff", "top", "html", "export", "merge", \
+        "collect", "control"
 
 typedef struct {
     Command command;
@@ -200,7 +202,8 @@ static void settle_view(Options *options)
                                                : CONTEXT;
     view->source_folders = options->source_folders;
     options->read.sites =
-        options->command != REPORT || view->by_site || view->format == FORMAT_JSON;
+        options->command != COVERAGE &&
+        (options->command != REPORT || view->by_site || view->format == FORMAT_JSON);
 }
 
 static int compare_runs(const Options *options)
@@ -218,8 +221,8 @@ static int compare_runs(const Options *options)
 
 static int run_command(Options *options)
 {
-    static void (*const views[])(const Run *, const ViewOptions *) = {view_report, view_tree,
-                                                                      view_source, view_filter};
+    static void (*const views[])(const Run *, const ViewOptions *) = {
+        view_report, view_tree, view_source, view_filter, view_coverage};
     settle_view(options);
     if (options->command == DIFF)
         return compare_runs(options);

@@ -29,6 +29,9 @@ int main(int count, char **arguments)
             print_version();
             return 0;
         }
+        if (strcmp(arguments[next], "--wrap-source") == 0)
+            die_of_usage(
+                "--wrap-source: it changes how the program is compiled; give it to wrapcc");
         words_add(options, arguments[next]);
     }
     next += next < count && strcmp(arguments[next], "--") == 0;

@@ -13,8 +13,8 @@ RUNTIME_SOURCES := $(filter-out runtime/preinit.c runtime/preload.c %/words.S, \
     $(wildcard runtime/*.c runtime/common/*.c runtime/arch/$(ARCH)/*.[cS]))
 SHARED_SOURCES := $(wildcard runtime/shared/*.c runtime/arch/$(ARCH)/shared/*.c)
 RUNTIME_FOLDER := $(BUILD)/lib/wrapcc/$(ARCH)
-RUNTIME := $(addprefix $(RUNTIME_FOLDER)/,runtime.o preinit.o templates.o blank.o shared.o openmp.o \
-    libwrapcc-preload.so) $(BUILD)/lib/libwrapcc.a
+RUNTIME := $(addprefix $(RUNTIME_FOLDER)/,runtime.o preinit.o templates.o blank.o shared.o source.o \
+    openmp.o libwrapcc-preload.so) $(BUILD)/lib/libwrapcc.a
 
 $(BUILD)/objects/runtime/%.o: % mk/runtime.mk
 	@mkdir -p $(@D)
@@ -22,15 +22,16 @@ $(BUILD)/objects/runtime/%.o: % mk/runtime.mk
 	@$(CC) $(RUNTIME_FLAGS) $(call registers_for,$<) $(WARNINGS) -MMD -MP -c $< -o $@
 
 # One object, in which only a few symbols are global, and those weak. shared.o is the runtime with
-# the part that measures shared libraries.
+# the part that measures shared libraries, and source.o with that for the program's own functions.
+$(RUNTIME_FOLDER)/source.o: $(patsubst %,$(BUILD)/objects/runtime/%.o,$(wildcard runtime/source/*.c))
 $(RUNTIME_FOLDER)/shared.o: $(SHARED_SOURCES:%=$(BUILD)/objects/runtime/%.o)
-$(RUNTIME_FOLDER)/runtime.o $(RUNTIME_FOLDER)/shared.o: $(RUNTIME_SOURCES:%=$(BUILD)/objects/runtime/%.o)
+$(addprefix $(RUNTIME_FOLDER)/,runtime.o shared.o source.o): $(RUNTIME_SOURCES:%=$(BUILD)/objects/runtime/%.o)
 $(RUNTIME_FOLDER)/openmp.o: $(addprefix $(BUILD)/objects/runtime/runtime/,observers/openmp.c.o arch/$(ARCH)/words.S.o)
-$(addprefix $(RUNTIME_FOLDER)/,runtime.o shared.o openmp.o):
+$(addprefix $(RUNTIME_FOLDER)/,runtime.o shared.o source.o openmp.o):
 	@mkdir -p $(@D)
 	@echo "LD $@"
 	@$(LD) -r $^ -o $@
-	@$(OBJCOPY) --wildcard --keep-global-symbol='wrapcc[0-9]*' --keep-global-symbol=__gmon_start__ $@
+	@$(OBJCOPY) --wildcard -G 'wrapcc[0-9]*' -G __gmon_start__ -G '__cyg_profile_func_*' $@
 
 $(RUNTIME_FOLDER)/libwrapcc-preload.so: $(RUNTIME_FOLDER)/shared.o $(RUNTIME_FOLDER)/openmp.o \
     $(BUILD)/objects/runtime/runtime/preload.c.o

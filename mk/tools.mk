@@ -8,7 +8,7 @@ LIBRARIES := glib-2.0 jansson libelf libdw libxxhash
 OTF2 ?= $(shell $(PKG_CONFIG) --exists 'otf2 >= 3' && echo otf2)
 OPTIONAL = $(filter otf2,$(OTF2))
 package_flags = $(shell $(PKG_CONFIG) $(1) 2>/dev/null)
-TOOL_FLAGS = -std=c11 -D_GNU_SOURCE -I. \
+TOOL_FLAGS = -std=c11 -D_GNU_SOURCE -I. -Iruntime/arch/$(HOST) -DHOST_TARGET=$(HOST) \
     $(patsubst -I%,-isystem %,$(call package_flags,--cflags $(LIBRARIES) $(OPTIONAL))) \
     -idirafter /usr/include/libiberty \
     -DGLIB_VERSION_MIN_REQUIRED=GLIB_VERSION_2_56 -DGLIB_VERSION_MAX_ALLOWED=GLIB_VERSION_2_56

@@ -1,6 +1,5 @@
 #include "runtime/arguments.h"
 
-#include "runtime/common/rules.h"
 #include "runtime/paths.h"
 #include "runtime/store.h"
 #include "runtime/system.h"
@@ -14,52 +13,6 @@ struct Split {
     Picks picks;
     Path *variants[SLOTS]; /* by the hash of their values, with linear probing */
 };
-
-typedef struct {
-    const char *text;
-    const WrapDescriptor *function;
-    Picks *picks;
-} Question;
-
-/* A pattern matches the symbol, the display name, or that without its parameters. */
-static bool is_named_by(Span pattern, const WrapDescriptor *function)
-{
-    char plain[PICKS_LONGEST_PATTERN], with_parameters[PICKS_LONGEST_PATTERN + 2];
-    Text first = text_in(plain, sizeof plain),
-         second = text_in(with_parameters, sizeof with_parameters);
-    text_add_span(&first, pattern);
-    text_add_span(&second, pattern);
-    text_add(&second, "(*");
-    const char *name = follow(&function->names);
-    while (*name && !rules_match(plain, name) && !rules_match(with_parameters, name))
-        name += span_of(name).size + 1;
-    return *name;
-}
-
-/* The last entry that matches decides, and the recipe's come first. */
-static void search(void *context)
-{
-    const Question *question = context;
-    const char *texts[] = {NULL, question->text};
-    Picks picks;
-    PicksError error;
-    for (const char *next = question->text; picks_next(&next, &picks, &error);)
-        if (!picks.count)
-            texts[0] = library_field(question->function, "arguments");
-    for (size_t i = 0; i < sizeof texts / sizeof *texts; i++)
-        for (const char *start = texts[i]; texts[i] && picks_next(&texts[i], &picks, &error);
-             start = texts[i])
-            if (picks.count && is_named_by(picks.pattern, question->function))
-                picks_next(&start, question->picks, &error);
-}
-
-void arguments_find_picks(const Hub *hub, Thread *thread, const WrapDescriptor *function,
-                          Picks *picks)
-{
-    picks->count = 0;
-    if (hub->picks && !(function->flags & (WRAP_FUNCTION_REGION | WRAP_FUNCTION_BINDING)))
-        system_visit_libc(thread, search, &(Question){hub->picks, function, picks});
-}
 
 /* `values` is NULL for the calls past the limit. */
 static bool record(const Hub *hub, const Path *path, const Picks *picks, const Values *values)

@@ -8,9 +8,6 @@
 #include "runtime/common/picks.h"
 #include "runtime/state.h"
 
-/* Finds what to record of the function, or sets `count` to 0. The caller is shielded. */
-void arguments_find_picks(const Hub *hub, Thread *thread, const WrapDescriptor *function,
-                          Picks *picks);
 /* Returns a gate in front of `rest`, which takes the calls past the limit; or NULL. The caller
  * holds the lock. */
 Path *arguments_make_gate(const Hub *hub, Thread *thread, Path *rest, const Picks *picks);

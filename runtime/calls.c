@@ -1,6 +1,5 @@
 #include "runtime/calls.h"
 
-#include "runtime/arguments.h"
 #include "runtime/clock.h"
 #include "runtime/common/rules.h"
 #include "runtime/frames.h"
@@ -8,6 +7,7 @@
 #include "runtime/modules.h"
 #include "runtime/observers.h"
 #include "runtime/paths.h"
+#include "runtime/picking.h"
 #include "runtime/session.h"
 #include "runtime/system.h"
 #include "runtime/threads.h"
@@ -44,16 +44,11 @@ static void meet_function(Hub *hub, Thread *thread, WrapDescriptor *descriptor)
     hub_unlock(hub);
 }
 
-typedef struct {
-    uintptr_t site;
-    Module module;
-    bool found;
-} SiteQuestion;
-
-static void ask_loader(void *context)
+static Range home_of(const WrapDescriptor *function)
 {
-    SiteQuestion *question = context;
-    question->found = modules_find(question->site, &question->module);
+    return function->flags & FUNCTION_SHARED
+               ? ((const SharedDescriptor *)(const void *)function)->home
+               : (Range){(uintptr_t)function, (uintptr_t)function};
 }
 
 /* A tail call finds the stub of the call that it continues in its slot. */
@@ -71,11 +66,11 @@ static bool is_direct_inner_call(const Thread *thread, const Call *call)
 {
     if (!(call->descriptor->flags & FUNCTION_IGNORES_HOME))
         return false;
-    const Range home = ((const SharedDescriptor *)(const void *)call->descriptor)->home;
     const WrapDescriptor *caller = thread->top->path->descriptor;
     if (call->tail)
         return caller && follow(&caller->library) == follow(&call->descriptor->library);
-    return range_holds(home, call->site) && arch_follows_direct_call((const uint8_t *)call->site);
+    return range_holds(home_of(call->descriptor), call->site) &&
+           arch_follows_direct_call((const uint8_t *)call->site);
 }
 
 /* A binding that passes its call on to the C function makes one call, not two. */
@@ -102,19 +97,21 @@ static bool lock_with_verdict(Hub *hub, Thread *thread, const WrapDescriptor *de
 
 static Path *add_path(Hub *hub, Thread *thread, const WrapDescriptor *descriptor, uintptr_t site)
 {
-    SiteQuestion caller = {site, hub->program, range_holds(module_range(&hub->program), site)};
-    if (!caller.found)
-        system_visit_libc(thread, ask_loader, &caller);
+    Module caller, home;
+    const bool has_caller = modules_find_for(thread, site, &caller);
+    const bool has_home = !(descriptor->flags & WRAP_FUNCTION_REGION) &&
+                          modules_find_for(thread, home_of(descriptor).low, &home);
     const WrapObserver *observer = observers_find(hub, thread, descriptor);
     Picks picks;
-    arguments_find_picks(hub, thread, descriptor, &picks);
+    picking_find(hub, thread, descriptor, &picks);
     const bool included = lock_with_verdict(hub, thread, descriptor);
     Call call = {.descriptor = descriptor,
                  .picks = &picks,
+                 .home = has_home ? &home : NULL,
                  .site = site,
                  .body = (uintptr_t)follow(&descriptor->body),
                  .tail = is_return_stub(hub, site)};
-    call.module = caller.found && !call.tail ? &caller.module : NULL;
+    call.module = has_caller && !call.tail ? &caller : NULL;
     const bool inner = is_direct_inner_call(thread, &call);
     call.ignored = inner || !included || descriptor->flags & WRAP_FUNCTION_UNCOUNTED ||
                    continues_binding(thread, descriptor);

@@ -23,6 +23,8 @@ static void survey_stack(Thread *thread, uintptr_t slot)
 /* A signal can arrive while the trampoline has the call site there. */
 static bool slot_is_intact(const Frame *frame)
 {
+    if (!frame->path->resume) /* a function of the program's own has no slot of ours */
+        return true;
     const uintptr_t value = *(const uintptr_t *)frame->stack;
     return value == frame->path->site || value == frame->path->resume;
 }
@@ -41,6 +43,18 @@ static bool is_stale(const Thread *thread, const Frame *frame, uintptr_t slot)
     if (!slot_is_intact(frame))
         return true;
     return frame->stack < slot && on_own_stack && !system_on_signal_stack();
+}
+
+bool frames_top_is_stale(const Thread *thread, uintptr_t slot)
+{
+    return is_stale(thread, thread->top, slot);
+}
+
+Frame *frames_host(const Thread *thread, Frame *frame)
+{
+    while (frame != thread->root && frame[-1].stack == frame->stack)
+        frame--;
+    return frame;
 }
 
 void frames_drop_stale(Thread *thread, uintptr_t slot)
@@ -80,10 +94,10 @@ void frames_skip(Thread *thread, uint64_t ticks)
     thread->record->start += ticks;
 }
 
-void frames_push(Thread *thread, Path *path, uint64_t start)
+void frames_push(Thread *thread, Path *path, uintptr_t stack, uint64_t start)
 {
     Frame *frame = thread->top + 1;
-    const Frame filled = {thread->top->stack, path, path->node, start};
+    const Frame filled = {stack, path, path->node, start};
     *frame = filled;
     atomic_signal_fence(memory_order_seq_cst);
     thread->top = frame;
@@ -116,7 +130,10 @@ void frames_remove(const Hub *hub, Thread *thread, Frame *frame)
 
 void frames_end_innermost(const Hub *hub, Thread *thread)
 {
+    Frame *call = frames_host(thread, thread->top);
+    while (call != thread->root && !call->path->resume)
+        call = frames_host(thread, call - 1);
     frames_charge(thread, clock_now(hub));
-    for (const uintptr_t slot = thread->top->stack; slot != NO_SLOT && thread->top->stack == slot;)
+    while (call != thread->root && thread->top >= call)
         frames_remove(hub, thread, thread->top);
 }

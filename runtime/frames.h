@@ -16,13 +16,17 @@ void frames_end_innermost(const Hub *hub, Thread *thread);
 
 /* The trampoline's steps, for regions. Like it, they need no shield. */
 
+/* Says whether frames_drop_stale would close a call. */
+bool frames_top_is_stale(const Thread *thread, uintptr_t slot);
+/* The lowest frame with this one's place on the stack. */
+Frame *frames_host(const Thread *thread, Frame *frame);
 /* Gives the time up to `now` to the innermost frame; or if that is borrowed, to nothing. */
 void frames_charge(Thread *thread, uint64_t now);
 /* Gives that much of the time since the last event to nothing. */
 void frames_skip(Thread *thread, uint64_t ticks);
-/* Opens a frame that lasts no longer than the call below it. With a `start` of 0 it is no call of
- * this thread's, and only a parent for those that follow. */
-void frames_push(Thread *thread, Path *path, uint64_t start);
+/* Opens a frame. With the `stack` of the one below, it lasts no longer than that. With a `start` of
+ * 0 it is no call of this thread's, and only a parent for those that follow. */
+void frames_push(Thread *thread, Path *path, uintptr_t stack, uint64_t start);
 /* Ends a frame at the thread's last event. Those above it stay open. */
 void frames_remove(const Hub *hub, Thread *thread, Frame *frame);
 

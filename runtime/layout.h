@@ -18,13 +18,18 @@
 #define WRAP_MAX_VARIANTS 256 /* sets of their values, on one call path of a thread */
 #define WRAP_MAX_NAMES 16384  /* that a program gives; and objects that it gives them to */
 #define WRAP_LONGEST_NAME 255
+#define WRAP_MAX_OWN_FUNCTIONS 131072 /* that --wrap-source meets in one module */
 #define WRAP_DETOURS 1024 /* ways into an observer: one for each function and calling module */
 #define WRAP_DETOUR_SIZE 32
 
 /* ---- Notes: how the runtime and `wrapgen check` find what was linked ---- */
 
 #define WRAP_NOTE_OWNER "wrapcc"
-#define WRAP_NOTE_SETTINGS 0x5701 /* fields (common/fields.h) of a library or of a link */
+#define WRAP_NOTE_SETTINGS 0x5701     /* fields (common/fields.h) of a library or of a link */
+#define WRAP_NOTE_INTERFACE 0x5702    /* fields: an archive's functions, or a link's references */
+#define WRAP_NOTE_PARAMETERS 0x5704   /* fields: where a library's functions have their parameters \
+                                       */
+#define WRAP_NOTE_SOURCE_RULES 0x5703 /* compiled (common/rules.h), for the program's functions */
 #define WRAP_NOTE_COPY 0x5802     /* leads to a Copy; count up when a struct in state.h changes */
 #define WRAP_NOTE_OBSERVER 0x5901 /* leads to a WrapObserver; count up when observer.h changes */
 
@@ -113,6 +118,7 @@
 #define WRAP_NODE_UNTIMED 0x20   /* only counted: the function depends on its return address */
 #define WRAP_NODE_ABANDONED 0x40 /* some calls were left by longjmp or a switch of stacks */
 #define WRAP_NODE_COUNTING 0x80  /* only counted: wrapprof control had asked for that */
+#define WRAP_NODE_INLINED 0x100  /* its site is in its own inlined code */
 
 #ifndef __ASSEMBLER__
 
@@ -132,6 +138,7 @@ enum {
     WRAP_FUNCTION_WORK = 16,          /* its time belongs to the library, or program, above it */
     WRAP_FUNCTION_NAMED_BY_SITE = 32, /* each site is a row of its own */
     WRAP_FUNCTION_LINGERS = 64,       /* it is left open, and ends at its thread's `end` */
+    WRAP_FUNCTION_SOURCE = 128,       /* a region that is a function of the program's own */
 };
 
 /* Each offset counts from the field that holds it, so a descriptor needs no load-time relocation.
@@ -235,7 +242,7 @@ typedef uint32_t WrapReference;
     FIELD(64, fetch_cost)     /* ticks in which the kernel read what arguments point at */
 
 #define WRAP_RECORD_FIELDS(FIELD) FIELD(32, size) FIELD(16, type) FIELD(16, flags)
-#define WRAP_FUNCTION_FIELDS(FIELD) FIELD(32, library) FIELD(32, reserved)
+#define WRAP_FUNCTION_FIELDS(FIELD) FIELD(32, library) FIELD(32, module) /* that defines it */
 #define WRAP_MODULE_FIELDS(FIELD) FIELD(64, file_size) FIELD(64, modified_unix_ns)
 
 #define WRAP_THREAD_FIELDS(FIELD)                                                             \
@@ -332,6 +339,9 @@ enum { WRAP_ARGUMENTS_OTHER = 1 }; /* a flag of the record: any values past WRAP
 typedef enum {
     WRAP_VALUE_UNKNOWN = 0,
     WRAP_VALUE_INT = 'i',
+    WRAP_VALUE_UNSIGNED = 'u',
+    WRAP_VALUE_SHORT = 'h',
+    WRAP_VALUE_BYTE = 'b',
     WRAP_VALUE_LONG = 'l',
     WRAP_VALUE_POINTER = 'p',
     WRAP_VALUE_DOUBLE = 'd',
@@ -339,7 +349,7 @@ typedef enum {
     WRAP_VALUE_CHAR = 'c',
     WRAP_VALUE_STRING = 's',
 } WrapValueType;
-#define WRAP_VALUE_LETTERS "ilpdfcs"
+#define WRAP_VALUE_LETTERS "iuhblpdfcs"
 
 enum { WRAP_LABEL_SIZE = 23, WRAP_VALUE_WORDS = 8 };
 

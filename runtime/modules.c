@@ -1,6 +1,7 @@
 #include "runtime/modules.h"
 
 #include "runtime/common/fields.h"
+#include "runtime/system.h"
 
 #include <link.h>
 
@@ -38,10 +39,23 @@ static bool check_module(const Module *module, void *context)
     return search->found;
 }
 
+static void search_all(void *search)
+{
+    modules_each(check_module, search);
+}
+
 bool modules_find(uintptr_t address, Module *module)
 {
     Search search = {address, module, false};
-    modules_each(check_module, &search);
+    search_all(&search);
+    return search.found;
+}
+
+bool modules_find_for(Thread *thread, uintptr_t address, Module *module)
+{
+    Search search = {address, module, false};
+    if (!check_module(&this_copy.hub->program, &search))
+        system_visit_libc(thread, search_all, &search);
     return search.found;
 }
 

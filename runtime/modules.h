@@ -9,6 +9,8 @@
 typedef bool ModuleVisitor(const Module *module, void *context);
 void modules_each(ModuleVisitor *visit, void *context);
 bool modules_find(uintptr_t address, Module *module);
+/* The same for a shielded thread whose registers are the program's. */
+bool modules_find_for(Thread *thread, uintptr_t address, Module *module);
 
 /* These only read memory. */
 Range module_range(const Module *module);

@@ -56,7 +56,6 @@ static bool take_room(Hub *hub, uint32_t *count)
 
 static void *add_label(void *context, void *wanted)
 {
-    static const char fields[] = "name=program\0own=1";
     Hub *hub = context;
     const Span *name = wanted;
     hub_lock(hub);
@@ -64,7 +63,7 @@ static void *add_label(void *context, void *wanted)
         hub->names = system_map(sizeof *hub->names);
     WrapDescriptor *_Atomic *slot = hub->names ? label_slot(hub->names, *name) : NULL;
     if (slot && !*slot && take_room(hub, &hub->names->label_count))
-        *slot = regions_label_in(&hub->labels, (Span){fields, sizeof fields}, *name, 0);
+        *slot = regions_own_label(hub, *name, *name, 0);
     hub_unlock(hub);
     return slot ? *slot : NULL;
 }

@@ -144,7 +144,8 @@ static uint16_t choose_kind(const Hub *hub, const Thread *thread, Path *path, co
     if (call->descriptor->flags & WRAP_FUNCTION_COUNT_ONLY)
         return flags | WRAP_NODE_UNTIMED;
     if (call->descriptor->flags & WRAP_FUNCTION_REGION) {
-        path->resume = thread->top->path->resume;
+        path->resume =
+            call->descriptor->flags & WRAP_FUNCTION_SOURCE ? 0 : thread->top->path->resume;
         path->kind = PATH_TIMED;
         return flags;
     }
@@ -159,7 +160,7 @@ static uint16_t choose_kind(const Hub *hub, const Thread *thread, Path *path, co
 static bool record(const Hub *hub, const Thread *thread, Path *path, const Call *call,
                    uint16_t flags)
 {
-    const WrapReference function = records_function(hub, call->descriptor);
+    const WrapReference function = records_function(hub, call->descriptor, call->home);
     const WrapReference module = call->module ? records_module(hub, call->module) : 0;
     if (!function || !add_node(hub, thread, path, path->parent->reference))
         return false;

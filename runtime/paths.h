@@ -11,6 +11,7 @@ typedef struct {
     const WrapDescriptor *descriptor; /* has its id */
     uintptr_t site, body;
     const Module *module; /* holds the site; NULL if none does */
+    const Module *home;   /* holds the function, or NULL */
     const Picks *picks;
     bool tail;
     bool ignored;

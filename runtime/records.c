@@ -81,6 +81,7 @@ bool records_open(const Hub *hub)
     WrapReference reference;
     write_record(hub, WRAP_RECORD_PROCESS, (Span){layout, sizeof layout},
                  (Span){hub->fields.data, hub->fields.size}, &reference);
+    records_module(hub, &hub->program);
     store_publish(hub, &session->store);
     return true;
 }
@@ -107,7 +108,7 @@ static bool make_room_for(Session *session, uint32_t id)
     return true;
 }
 
-WrapReference records_function(const Hub *hub, const WrapDescriptor *descriptor)
+WrapReference records_function(const Hub *hub, const WrapDescriptor *descriptor, const Module *home)
 {
     Session *session = hub->session;
     if (!make_room_for(session, descriptor->id))
@@ -117,7 +118,8 @@ WrapReference records_function(const Hub *hub, const WrapDescriptor *descriptor)
         return *reference;
     const WrapFunction function = {.library =
                                        write_once(hub, &session->libraries, WRAP_RECORD_LIBRARY,
-                                                  note_contents(follow(&descriptor->library)))};
+                                                  note_contents(follow(&descriptor->library))),
+                                   .module = home ? records_module(hub, home) : 0};
     const Span members = {(const char *)&function.library, sizeof function - sizeof(WrapRecord)};
     WrapRecord *record = function.library
                              ? write_record(hub, WRAP_RECORD_FUNCTION, members,

@@ -7,9 +7,10 @@
 #include "runtime/system.h"
 
 /* A descriptor's offsets are short, so a label has its own copy of its library's note. */
-WrapDescriptor *regions_label_in(Arena *arena, Span fields, Span text, uint32_t flags)
+static WrapDescriptor *make_label(Arena *arena, Span fields, Span symbol, Span display_name,
+                                  uint32_t flags)
 {
-    const size_t room = fields.size + 2 * text.size + 4;
+    const size_t room = fields.size + symbol.size + display_name.size + 4;
     struct {
         WrapDescriptor descriptor;
         Elf64_Nhdr note;
@@ -19,10 +20,9 @@ WrapDescriptor *regions_label_in(Arena *arena, Span fields, Span text, uint32_t 
         return NULL;
     Text strings = text_in(label->strings, room);
     text_add_span(&strings, fields);
-    for (int i = 0; i < 2; i++) { /* as its symbol and as its display name */
-        text_add_span(&strings, text);
-        text_add_whole(&strings, "");
-    }
+    text_add_span(&strings, symbol);
+    text_add_whole(&strings, "");
+    text_add_span(&strings, display_name);
     label->note.n_descsz = (Elf64_Word)fields.size;
     label->descriptor.flags = flags | WRAP_FUNCTION_REGION;
     point(&label->descriptor.library, &label->note);
@@ -32,8 +32,14 @@ WrapDescriptor *regions_label_in(Arena *arena, Span fields, Span text, uint32_t 
 
 WrapDescriptor *regions_label(const WrapDescriptor *function, const char *text, uint32_t flags)
 {
-    return regions_label_in(&(Arena){0}, note_contents(follow(&function->library)), span_of(text),
-                            flags);
+    return make_label(&(Arena){0}, note_contents(follow(&function->library)), span_of(text),
+                      span_of(text), flags);
+}
+
+WrapDescriptor *regions_own_label(Hub *hub, Span symbol, Span display_name, uint32_t flags)
+{
+    static const char fields[] = "name=program\0own=1";
+    return make_label(&hub->labels, (Span){fields, sizeof fields}, symbol, display_name, flags);
 }
 
 Path *regions_path(WrapDescriptor *function, uintptr_t site)
@@ -55,20 +61,26 @@ void regions_open(WrapDescriptor *label, uintptr_t site)
         return;
     Thread *thread = this_thread;
     frames_charge(thread, clock_now(this_copy.hub));
-    frames_push(thread, path, thread->last);
+    frames_push(thread, path, thread->top->stack, thread->last);
 }
 
-void regions_close(const WrapDescriptor *label)
+Frame *regions_find(const WrapDescriptor *label)
 {
-    Thread *thread = this_thread;
+    const Thread *thread = this_thread;
     if (!thread || !thread->pulse->alive)
-        return;
+        return NULL;
     const Frame *lowest = thread->borrowed ? thread->borrowed : thread->root;
     Frame *frame = thread->top;
     while (frame > lowest && frame->path->descriptor != label)
         frame--;
-    if (frame <= lowest)
+    return frame > lowest ? frame : NULL;
+}
+
+void regions_close(const WrapDescriptor *label)
+{
+    Frame *frame = regions_find(label);
+    if (!frame)
         return;
-    frames_charge(thread, clock_now(this_copy.hub));
-    frames_remove(this_copy.hub, thread, frame);
+    frames_charge(this_thread, clock_now(this_copy.hub));
+    frames_remove(this_copy.hub, this_thread, frame);
 }

@@ -42,7 +42,8 @@ typedef struct {
 
 /* The runtime's own flags in a descriptor. */
 enum {
-    FUNCTION_IGNORES_HOME = 1 << 17, /* a SharedDescriptor: direct calls from `home` do not count */
+    FUNCTION_SHARED = 1 << 18,       /* it is a SharedDescriptor */
+    FUNCTION_IGNORES_HOME = 1 << 17, /* direct calls from its `home` do not count */
 };
 
 typedef struct {
@@ -66,7 +67,7 @@ struct Path {
     uintptr_t site;
     Path *next; /* in its bucket */
     WrapNode *node;
-    uintptr_t body;
+    uintptr_t body;   /* for a function of the program's own: where it calls the hook */
     uintptr_t resume; /* what the slot holds while the function runs */
     uint64_t context; /* the high half of its callees' keys */
     uintptr_t stub;   /* calls the function; 0 unless it is PATH_TIMED */

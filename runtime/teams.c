@@ -67,7 +67,8 @@ WrapRole teams_join(WrapTeam *team)
         return WRAP_STRANGER;
     frames_charge(thread, clock_now(hub));
     thread->borrowed = thread->top + 1;
-    frames_push(thread, thread->lender == team->place ? thread->mirror : thread->root->path, 0);
+    frames_push(thread, thread->lender == team->place ? thread->mirror : thread->root->path,
+                NO_SLOT, 0);
     if (thread->lender != team->place)
         descend(thread, team->place);
     thread->lender = team->place;

@@ -42,10 +42,7 @@ static void claim(const Hub *hub, Thread *thread)
  * the limit, since signal handlers can open calls between the trampoline's check and its own. */
 static Thread *create(const Hub *hub)
 {
-    enum {
-        HINTS = LARGEST_PAGE,
-        SIZE = HINTS + PAGE + (WRAP_MAX_DEPTH + 2048) * sizeof(Frame)
-    };
+    enum { HINTS = LARGEST_PAGE, SIZE = HINTS + PAGE + (WRAP_MAX_DEPTH + 2048) * sizeof(Frame) };
     _Static_assert(sizeof(Hints) <= HINTS, "HINTS");
     Session *session = hub->session;
     char *memory = system_map(SIZE);

@@ -64,8 +64,10 @@ static bool fetch_string(uint64_t *words, uintptr_t address, uintptr_t slot)
 
 static size_t size_of(WrapValueType type)
 {
-    return type == WRAP_VALUE_CHAR                              ? sizeof(char)
-           : type == WRAP_VALUE_INT || type == WRAP_VALUE_FLOAT ? sizeof(uint32_t)
+    return type == WRAP_VALUE_INT || type == WRAP_VALUE_UNSIGNED || type == WRAP_VALUE_FLOAT
+               ? sizeof(uint32_t)
+           : type == WRAP_VALUE_CHAR || type == WRAP_VALUE_BYTE ? sizeof(char)
+           : type == WRAP_VALUE_SHORT                           ? sizeof(uint16_t)
                                                                 : sizeof(uint64_t);
 }
 

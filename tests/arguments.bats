@@ -55,6 +55,75 @@ END
     equal "$(split mixed)" '[[["even",7],3],[["odd",8],3]]'
 }
 
+@test "with debug information, parameters go by their names and types, by every way in" {
+    need clang
+    expected='[[[-1,2.5,1099511627776,"odd",0.1,1,0.5,"N"],3],[[0,1.5,1099511627776,"even",0.1,0,0,"N"],3]]'
+    export WRAP_ARGS='mixed:a,x,b,text=s,y,*e,*g,h'
+    for compiler in gcc clang; do
+        rm -f libdemo.a
+        MEMBER_CC=$compiler mixed_program -g -fPIC
+        both gcc -O2 main.c libdemo.a
+        same
+        equal "$(split mixed)" "$expected"
+    done
+    equal "$(report '.functions[0].by_arguments[0].labels | join(" ")')" "a x b text y *e *g h"
+    wrapgen rewrite libdemo.a -o libsite.a
+    gcc -O2 main.c libsite.a -o wrapped
+    same
+    equal "$(split mixed)" "$expected"
+    gcc -shared mixed.o -o libdemo.so
+    objcopy --only-keep-debug libdemo.so libdemo.debug
+    objcopy --strip-all --add-gnu-debuglink=libdemo.debug libdemo.so
+    both gcc -O2 main.c -L. -ldemo -Wl,-rpath,"$PWD"
+    same
+    equal "$(split mixed)" "$expected"
+    same_under_wraprun --wrap=demo
+    equal "$(split mixed)" "$expected"
+}
+
+@test "a name whose place is not certain is left out, with a line that says so" {
+    member shapes.c -g <<'END'
+typedef struct { long cells[4]; } Big;
+Big grow(unsigned n, short step, _Bool twice, Big from, int after) { from.cells[0] += n + step + twice + after; return from; }
+END
+    member bare.c <<<'int bare(int n) { return n; }'
+    program <<'END'
+typedef struct { long cells[4]; } Big;
+Big grow(unsigned, short, _Bool, Big, int); int bare(int);
+int main(void) { return grow(4000000000U, -3, 1, (Big){{0}}, 9).cells[1] + bare(0); }
+END
+    WRAP_ARGS='grow:n,step,twice,after bare:n' WRAP_OUT=run run ./wrapped
+    equal "$(sort <<<"$output")" "wrap: WRAP_ARGS: 'after' is left out: grow has no such parameter whose place is known; \`wrapgen scan\` lists them
+wrap: WRAP_ARGS: 'n' is left out: bare had no debug information at hand; give the parameter's number"
+    equal "$(split grow)" '[[[4000000000,-3,1],1]]'
+    counted grow=1 bare=1
+}
+
+@test "Fortran's parameters go by their names, by reference or by value" {
+    need gfortran
+    cat >main.f90 <<'END'
+interface
+  subroutine scale(t, n, by, x, k)
+    character t; integer n; double precision by, x(*); integer, value :: k
+  end
+end interface
+double precision x(9); x = 1; call scale('T', 9, 2d0, x, 5); print *, x(9)
+end
+END
+    for level in -O0 -O2; do
+        rm -f libdemo.a
+        MEMBER_CC=gfortran member scale.f90 -g $level <<'END'
+subroutine scale(trans, n, alpha, x, k)
+  character trans; integer n; double precision alpha, x(*); integer, value :: k
+  if (trans == 'T') x(1:n) = alpha * x(1:n) + k
+end
+END
+        both gfortran main.f90 libdemo.a
+        WRAP_ARGS=scale_:trans,n,alpha,k same
+        equal "$(split scale_)" '[[["T",9,2,5],1]]'
+    done
+}
+
 @test "a row's time includes the calls under it, and the tree is as without the split" {
     member outer.c <<<'int outer(int n, void (*f)(int)) { f(n); return n; }'
     member nap.c <<<'int usleep(int); void nap(int n) { usleep(n * 1000); }'
@@ -148,13 +217,13 @@ END
 two 'two' is not FUNCTION:ARGUMENTS
 two: 'two:' names no argument
 two:0 'two:0' names no argument
-two:1,n 'n' names no argument
+two:1,2n '2n' names no argument
 two:9d 'two:9d' is past the 64th
 two:99999999999 'two:99999999999' is past the 64th
 two:1,2,3,4,5,6,7,8,9 '9' is past the 8 arguments
 END
-    mkdir recipes && echo 'arguments two:x' >recipes/demo.recipe
-    WRAP_RECIPES=recipes refuses 1 "wrapgen: recipes/demo.recipe:1: 'two:x' names no argument; write its number from 1, as in f:2, f:*3 or f:1p" wrapgen list
+    mkdir recipes && echo 'arguments two:1x' >recipes/demo.recipe
+    WRAP_RECIPES=recipes refuses 1 "wrapgen: recipes/demo.recipe:1: 'two:1x' names no argument; write its name, or its number from 1 as in f:2, f:*3 or f:1p" wrapgen list
 }
 
 @test "auto takes the recipes' choices: Fortran's dgemm by its sizes" {

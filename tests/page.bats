@@ -96,6 +96,13 @@ END
     counted one=1
 }
 
+@test "the page has a table for each function that is split by arguments" {
+    member say.c <<<'int say(const char *text) { return *text; }'
+    program <<<'int say(const char *); int main(void) { return say("<b>") + say("<b>") + say("") - 120; }'
+    WRAP_MODE=count WRAP_ARGS=say:text=1s same
+    equal "$(in_browser <<<'return texts("#arguments th, #arguments td");')" "say,calls,share,text=<b>,2,66.7%,text=,1,33.3%"
+}
+
 @test "the page needs no network, and keeps names and source as text" {
     inlining_program
     same '</title><!--<script>' "</script><b>"

@@ -81,3 +81,21 @@ typed.c:6 int helper(void)"
     equal "$(wrapgen scan --format=json --exclude=pick libdemo.so | jq -c '[.functions[] | [.symbol, .status, .signature]]')" \
         '[["helper","wrapped",null],["pick","skipped",null],["report","wrapped",null]]'
 }
+
+@test "callees show through static functions, in an archive and in a stripped shared library" {
+    member chain.c -fPIC -fno-inline <<'END'
+int puts(const char *), getpid(void), near(void);
+static int deep(int n) { return n ? deep(n - 1) * getpid() + near() : 0; }
+static int first(int n) { return deep(n) + 1; }
+int near(void) { return puts("near") + 1; }
+int entry(int n) { return first(n) + 2; }
+int leaf(int n) { return n; }
+END
+    gcc -O2 -fPIC -fno-inline -ffunction-sections -fno-plt -c chain.c -o apart.o && ar qcs libapart.a apart.o
+    gcc -s -shared chain.o -o libplt.so
+    gcc -s -shared -Wl,-Bsymbolic apart.o -o libgot.so
+    for library in libdemo.a libapart.a libplt.so libgot.so; do
+        equal "$library $(wrapgen scan --format=json $library | jq -c '.functions | map({(.symbol): (.calls | sort)}) | sort | add')" \
+            "$library "'{"entry":["getpid","near"],"leaf":[],"near":["puts"]}'
+    done
+}

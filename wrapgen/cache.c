@@ -5,6 +5,7 @@
 #include "wrapgen/cache_folder.h"
 #include "wrapgen/digest.h"
 #include "wrapgen/notes.h"
+#include "wrapgen/signatures.h"
 
 #include <fcntl.h>
 #include <sys/file.h>
@@ -84,10 +85,10 @@ static char *digest_quickly(const char *path)
 }
 
 /* Two builds of one release may rewrite differently. */
-static void add_own_digests(GString *key)
+static void add_own_digests(GString *key, const Target *target)
 {
-    g_autofree char *runtime = object_installed_path("runtime.o");
-    g_autofree char *templates = object_installed_path("templates.o");
+    g_autofree char *runtime = target_installed(target, "runtime.o");
+    g_autofree char *templates = target_installed(target, "templates.o");
     const char *const parts[] = {"/proc/self/exe", runtime, templates};
     for (size_t i = 0; i < G_N_ELEMENTS(parts); i++) {
         g_autofree char *digest = digest_quickly(parts[i]);
@@ -111,11 +112,11 @@ static bool fill_entry(const char *path, const RewriteOptions *options, const ch
     return true;
 }
 
-char *cache_archive(const char *path, const RewriteOptions *options)
+char *cache_archive(const Target *target, const char *path, const RewriteOptions *options)
 {
     g_autofree char *digest = digest_quickly(path);
     g_autoptr(GString) key = rewrite_settings(options, digest);
-    add_own_digests(key);
+    add_own_digests(key, target);
     int lock = -1;
     g_autofree char *entry = cache_lock_entry(key, &lock);
     g_autofree char *output = g_build_filename(entry, string_basename(path), NULL);
@@ -137,6 +138,22 @@ char *cache_archive(const char *path, const RewriteOptions *options)
     if (g_file_get_contents(warning_path, &warning, NULL, NULL))
         warn("%s: %s", path, warning);
     return g_steal_pointer(&output);
+}
+
+char *cache_shared_parameters(const char *path)
+{
+    g_autoptr(GString) question = g_string_new("parameters");
+    cache_add_shared_identity(question, "/proc/self/exe");
+    cache_add_shared_identity(g_string_append(question, path), path);
+    char *lines = cache_recall(question);
+    g_autoptr(GHashTable) signatures = lines ? NULL : signatures_read(path);
+    if (lines || !g_hash_table_size(signatures))
+        return lines ? lines : g_strdup("");
+    g_auto(Rules) everything = rules_new();
+    g_autoptr(GPtrArray) functions = functions_exported_by(path, &everything);
+    lines = signatures_list_parameters(signatures, functions);
+    cache_remember(question, lines);
+    return lines;
 }
 
 char *cache_file(const char *name, Span contents)

@@ -5,10 +5,13 @@
 #define WRAP_CACHE_H
 
 #include "wrapgen/rewrite.h"
+#include "wrapgen/target.h"
 
 /* The wrapped form of an archive, under the same file name; made if need be. An archive that is
  * wrapped already is its own. Repeats the rewrite's warning, if it had one. */
-char *cache_archive(const char *path, const RewriteOptions *options);
+char *cache_archive(const Target *target, const char *path, const RewriteOptions *options);
+/* The lines of signatures_list_parameters, for all functions of a shared library. */
+char *cache_shared_parameters(const char *path);
 /* A file with this name and these contents. */
 char *cache_file(const char *name, Span contents);
 /* An entry for the caller to fill, locked until it closes `lock`. The lock only saves work: without

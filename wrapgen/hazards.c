@@ -5,7 +5,6 @@
 
 #include "lib/basics/symbols.h"
 #include "lib/basics/words.h"
-#include "wrapgen/target.h"
 
 #include <string.h>
 
@@ -71,7 +70,7 @@ static void check_relocations(const Scan *scan, const Object *object, Placed pla
     const Span code = object_code(object, section);
     for (size_t i = 0; i < count; i++) {
         const Symbol *symbol = object_symbol(object, ELF64_R_SYM(relocations[i].r_info));
-        const Reference reference = TARGET->classify(&relocations[i], code);
+        const Reference reference = object->target->classify(&relocations[i], code);
         if (symbol_binding(symbol) == STB_LOCAL) {
             const uint64_t value = symbol->entry.st_value + (uint64_t)reference.displacement;
             Function *function = reference.exact && reference.use == USE_ADDRESS
@@ -88,28 +87,17 @@ static void check_relocations(const Scan *scan, const Object *object, Placed pla
     }
 }
 
-static bool is_relocated(const Object *object, uint32_t section, size_t place)
-{
-    size_t count = 0;
-    const Elf64_Rela *relocations = object_relocations(object, section, &count);
-    for (size_t i = 0; i < count; i++)
-        if (relocations[i].r_offset == place)
-            return true;
-    return false;
-}
-
 static void check_member(const Scan *scan, const Object *object, Placed placed)
 {
     for (guint section = 1; section < object->sections->len; section++) {
         if (section_describes_code(object_section(object, section)))
             continue;
         check_relocations(scan, object, placed, section);
-        uint64_t address = 0;
-        for (size_t place = 0;
-             placed.count &&
-             TARGET->next_local_address(object_code(object, section), &place, &address);) {
-            Function *function = function_at(placed, section, address);
-            if (function && !is_relocated(object, section, place))
+        Lead lead;
+        for (size_t place = 0; placed.count && object->target->next_address(
+                                                   object_code(object, section), &place, &lead);) {
+            Function *function = function_at(placed, section, lead.address);
+            if (function && !object_is_relocated(object, section, lead.field))
                 function_skip(function, by_local_name);
         }
     }

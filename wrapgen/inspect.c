@@ -1,6 +1,7 @@
 /* The commands that only look: check and list. */
 #include "wrapgen/commands.h"
 
+#include "lib/basics/binary.h"
 #include "lib/basics/files.h"
 #include "lib/basics/table.h"
 #include "lib/basics/words.h"
@@ -34,7 +35,7 @@ static GPtrArray *read_notes(const char *path)
     g_autoptr(GBytes) file = file_map(path);
     const Span bytes = span_of_bytes(file);
     if (bytes.size >= SELFMAG && memcmp(bytes.data, ELFMAG, SELFMAG) == 0)
-        return notes_of_elf(bytes);
+        return binary_notes(NULL, bytes, WRAP_NOTE_SETTINGS);
     g_autoptr(Archive) archive = archive_read(path);
     return notes_of_archive(archive);
 }

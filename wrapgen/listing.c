@@ -6,78 +6,48 @@
 #include "lib/basics/symbols.h"
 #include "lib/basics/table.h"
 #include "lib/basics/words.h"
-#include "lib/link/needed.h"
 #include "lib/link/search.h"
+#include "wrapgen/callees.h"
 #include "wrapgen/notes.h"
 #include "wrapgen/scan.h"
 #include "wrapgen/signatures.h"
-#include "wrapgen/target.h"
 
-#include <gelf.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 static const char *const verdicts[] = {"wrapped", "counted", "skipped"};
 
-static const char *next_string(const char *string)
+/* Each name for WRAP_ARGS, with the numbered argument that it stands for. */
+static json_t *describe_parameters(const char *text)
 {
-    return string + strlen(string) + 1;
+    json_t *parameters = json_object();
+    g_auto(GStrv) words = g_strsplit_set(text, " =", -1);
+    for (char **word = words; word[0] && word[1]; word += 2)
+        json_object_set_new(parameters, word[0], json_text(word[1]));
+    return parameters;
 }
 
-static json_t *describe_function(const Function *function, const Signature *signature)
+/* `signatures` may be NULL. */
+static json_t *describe_function(const Function *function, GHashTable *signatures, Callees *callees)
 {
-    const char *symbol = function->names->str, *name = next_string(symbol);
+    const Signature *signature = signatures ? signatures_find(signatures, function) : NULL;
+    const char *symbol = function->names->str;
     json_t *aliases = json_array();
-    for (const char *alias = next_string(name); alias < symbol + function->names->len;
-         alias = next_string(next_string(alias)))
+    for (const char *alias = symbol; (alias = function_next_symbol(function, alias));)
         json_array_append_new(aliases, json_text(alias));
-    json_t *row = json_pack("{sosososssoso}", "symbol", json_text(symbol), "name", json_text(name),
-                            "aliases", aliases, "status", verdicts[function->verdict], "reason",
-                            json_text(function->reason), "signature",
-                            json_text(signature ? signature->text : NULL));
+    g_autoptr(GPtrArray) calls = callees_of(callees, function);
+    json_t *row =
+        json_pack("{sosososssososo}", "symbol", json_text(symbol), "name",
+                  json_text(symbol + strlen(symbol) + 1), "aliases", aliases, "status",
+                  verdicts[function->verdict], "reason", json_text(function->reason), "calls",
+                  json_words(calls), "signature", json_text(signature ? signature->text : NULL));
+    json_object_set_new(row, "parameters",
+                        signature ? describe_parameters(signature->parameters) : json_null());
     json_object_set_new(row, "file", json_text(signature ? signature->file : NULL));
     json_object_set_new(row, "line",
                         signature && signature->line ? json_integer(signature->line) : json_null());
     return row;
-}
-
-static uint64_t size_of(const Object *object, const Function *function)
-{
-    uint64_t size = 0;
-    for (guint i = 0; i < object->symbols->len; i++) {
-        const Symbol *symbol = object_symbol(object, i);
-        if (symbol->section == function->section && symbol->entry.st_value == function->value)
-            size = MAX(size, symbol->entry.st_size);
-    }
-    return size;
-}
-
-/* The global symbols that the function's own code calls directly, in the order of first use. */
-static json_t *callees_of(const Object *object, const Function *function)
-{
-    g_autoptr(GPtrArray) callees = words_new();
-    size_t count = 0;
-    const Elf64_Rela *relocations = object_relocations(object, function->section, &count);
-    const Span code = object_code(object, function->section);
-    const uint64_t size = size_of(object, function);
-    for (size_t i = 0; i < count; i++) {
-        const Symbol *symbol = object_symbol(object, ELF64_R_SYM(relocations[i].r_info));
-        if (relocations[i].r_offset - function->value < size &&
-            symbol_binding(symbol) != STB_LOCAL &&
-            TARGET->classify(&relocations[i], code).use == USE_CALL &&
-            !words_contain(callees, symbol->name))
-            words_add(callees, symbol->name);
-    }
-    return json_words(callees);
-}
-
-static bool has_debug_information(const Scan *scan)
-{
-    for (guint i = 0; i < scan->member_count; i++)
-        if (scan->members[i].object && object_find_section(scan->members[i].object, ".debug_info"))
-            return true;
-    return false;
 }
 
 static json_t *list_archive(const char *path, const Choice *choice, const Recipe *recipe)
@@ -87,16 +57,19 @@ static json_t *list_archive(const char *path, const Choice *choice, const Recipe
     if (notes->len)
         die("%s: it is wrapped already; see `wrapgen check`, or scan the original", path);
     g_autoptr(Scan) scan = scan_archive(archive, choice, recipe);
-    g_autoptr(GHashTable) signatures = has_debug_information(scan) ? signatures_read(path) : NULL;
+    g_autoptr(GHashTable) signatures =
+        scan_has_debug_information(scan) ? signatures_read(path) : NULL;
     json_t *rows = json_array();
+    g_autoptr(Callees) callees = NULL;
+    Function *const *functions = (Function *const *)scan->functions->pdata;
     for (guint i = 0; i < scan->functions->len; i++) {
-        const Function *function = scan->functions->pdata[i];
-        json_t *row = describe_function(
-            function, signatures ? signatures_find(signatures, function->symbols, 0) : NULL);
+        if (!i || functions[i]->member != functions[i - 1]->member) {
+            g_clear_pointer(&callees, callees_free);
+            callees = callees_in_object(scan->members[functions[i]->member].object);
+        }
+        json_t *row = describe_function(functions[i], signatures, callees);
         json_object_set_new(row, "member",
-                            json_text(archive_member(archive, function->member)->name));
-        json_object_set_new(row, "calls",
-                            callees_of(scan->members[function->member].object, function));
+                            json_text(archive_member(archive, functions[i]->member)->name));
         json_array_append_new(rows, row);
     }
     g_autofree char *trouble = scan_describe_trouble(scan);
@@ -105,63 +78,17 @@ static json_t *list_archive(const char *path, const Choice *choice, const Recipe
     return rows;
 }
 
-/* Symbols at one address are one function. */
-static void add_exports(Elf *elf, Elf_Scn *table, size_t strings, GPtrArray *functions)
-{
-    g_autoptr(GHashTable) by_address = g_hash_table_new(g_int64_hash, g_int64_equal);
-    GElf_Sym symbol;
-    for (int i = 0; gelf_getsym(elf_getdata(table, NULL), i, &symbol); i++) {
-        const unsigned type = GELF_ST_TYPE(symbol.st_info);
-        const char *name = elf_strptr(elf, strings, symbol.st_name);
-        if (!name || !*name || symbol.st_shndx == SHN_UNDEF ||
-            (type != STT_FUNC && type != STT_GNU_IFUNC))
-            continue;
-        Function *function = g_hash_table_lookup(by_address, &symbol.st_value);
-        if (!function) {
-            function = function_new();
-            function->value = symbol.st_value;
-            function->indirect = type == STT_GNU_IFUNC;
-            g_ptr_array_add(functions, function);
-            g_hash_table_insert(by_address, &function->value, function);
-        }
-        if (!words_contain(function->symbols, name))
-            words_add(function->symbols, name);
-    }
-}
-
-static int compare_functions(const void *left, const void *right)
-{
-    return strcmp((*(const Function *const *)left)->names->str,
-                  (*(const Function *const *)right)->names->str);
-}
-
 static json_t *list_shared(const char *path, const Choice *choice, const Recipe *recipe)
 {
-    g_autoptr(GBytes) bytes = file_map(path);
-    g_autoptr(GPtrArray) functions = g_ptr_array_new_with_free_func(function_free);
-    Elf *elf = needed_open_elf(bytes);
-    GElf_Shdr header;
-    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));)
-        if (gelf_getshdr(section, &header) && header.sh_type == SHT_DYNSYM)
-            add_exports(elf, section, header.sh_link, functions);
-    elf_end(elf);
+    g_auto(Rules) rules = choice_rules(choice, recipe);
+    g_autoptr(GPtrArray) functions = functions_exported_by(path, &rules);
     if (!functions->len)
         die("%s: it exports no function, or is damaged", path);
-    g_auto(Rules) rules = choice_rules(choice, recipe);
-    for (guint i = 0; i < functions->len; i++)
-        function_judge(functions->pdata[i], &rules);
-    g_ptr_array_sort(functions, compare_functions);
     g_autoptr(GHashTable) signatures = signatures_read(path);
+    g_autoptr(Callees) callees = callees_in_shared_library(path);
     json_t *rows = json_array();
-    for (guint i = 0; i < functions->len; i++) {
-        const Function *function = functions->pdata[i];
-        /* An IFUNC's address is its resolver's. */
-        json_array_append_new(
-            rows, describe_function(function, function->indirect
-                                                  ? NULL
-                                                  : signatures_find(signatures, function->symbols,
-                                                                    function->value)));
-    }
+    for (guint i = 0; i < functions->len; i++)
+        json_array_append_new(rows, describe_function(functions->pdata[i], signatures, callees));
     return rows;
 }
 

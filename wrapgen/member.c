@@ -12,7 +12,6 @@
 #include "lib/basics/files.h"
 #include "lib/basics/symbols.h"
 #include "runtime/layout.h"
-#include "wrapgen/target.h"
 #include "wrapgen/templates.h"
 
 /* What became of one symbol of the renamed member. */
@@ -52,7 +51,7 @@ static uint32_t add_descriptor(Editor *editor, const Function *function, uint32_
     const uint32_t section = object_add_section(object, ".data.wrapcc", SHT_PROGBITS,
                                                 SHF_ALLOC | SHF_WRITE, _Alignof(WrapDescriptor));
     object_append(object, section, &descriptor, sizeof descriptor);
-    const uint32_t type = TARGET->relative_32;
+    const uint32_t type = object->target->relative_32;
     object_add_relocation(object, section, offsetof(WrapDescriptor, body), type, body, 0);
     object_add_relocation(object, section, offsetof(WrapDescriptor, names), type,
                           editor->names_anchor, (int64_t)names);
@@ -136,8 +135,9 @@ static void redirect(Editor *editor, uint32_t section, Fate *fates)
         Fate *fate = &fates[ELF64_R_SYM(relocation->r_info)];
         if (!fate->original)
             continue;
-        const bool unmeasured = TARGET->classify(relocation, code).use == USE_CALL &&
-                                (fate->defined || !fate->function->seen_inside);
+        const bool unmeasured =
+            editor->object->target->classify(relocation, code).use == USE_CALL &&
+            (fate->defined || !fate->function->seen_inside);
         const uint32_t target = unmeasured ? inside_of(editor, fate) : fate->public;
         relocation->r_info = ELF64_R_INFO(target, ELF64_R_TYPE(relocation->r_info));
     }

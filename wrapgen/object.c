@@ -2,7 +2,6 @@
 
 #include "lib/basics/diagnostics.h"
 #include "lib/basics/files.h"
-#include "wrapgen/target.h"
 
 #include <gelf.h>
 #include <string.h>
@@ -99,7 +98,7 @@ Object *object_load(Span bytes, const char **why)
     object->strings = g_string_chunk_new(1024);
     *why = "its header is cut off or damaged";
     if (!gelf_getehdr(object->elf, &object->header) || object->header.e_type != ET_REL ||
-        gelf_getclass(object->elf) != ELFCLASS64)
+        !(object->target = target_of_header(&object->header)))
         return NULL;
     if ((*why = load_sections(object, bytes.size)) || (*why = load_symbols(object)) ||
         (*why = link_relocations(object)))
@@ -107,15 +106,9 @@ Object *object_load(Span bytes, const char **why)
     return g_steal_pointer(&object);
 }
 
-char *object_installed_path(const char *name)
+Object *object_load_installed(const Target *target, const char *name)
 {
-    g_autofree char *relative = g_build_filename("lib", "wrapcc", TARGET->name, name, NULL);
-    return file_installed(relative);
-}
-
-Object *object_load_installed(const char *name)
-{
-    g_autofree char *path = object_installed_path(name);
+    g_autofree char *path = target_installed(target, name);
     g_autoptr(GBytes) bytes = file_map(path);
     const char *why = NULL;
     Object *object = object_load(span_of_bytes(bytes), &why);
@@ -151,6 +144,16 @@ Elf64_Rela *object_relocations(const Object *object, uint32_t section, size_t *c
     const GByteArray *bytes = holder ? object_section(object, holder)->edited : NULL;
     *count = bytes ? bytes->len / sizeof(Elf64_Rela) : 0;
     return bytes ? (void *)bytes->data : NULL;
+}
+
+bool object_is_relocated(const Object *object, uint32_t section, size_t place)
+{
+    size_t count = 0;
+    const Elf64_Rela *relocations = object_relocations(object, section, &count);
+    for (size_t i = 0; i < count; i++)
+        if (relocations[i].r_offset == place)
+            return true;
+    return false;
 }
 
 Span object_code(const Object *object, uint32_t section)

@@ -3,7 +3,7 @@
 #ifndef WRAP_OBJECT_H
 #define WRAP_OBJECT_H
 
-#include "runtime/common/text.h"
+#include "wrapgen/target.h"
 
 #include <glib.h>
 #include <libelf.h>
@@ -26,6 +26,7 @@ typedef struct {
     Elf *elf;
     char *image;
     Elf64_Ehdr header;
+    const Target *target;
     GArray *sections, *symbols;
     uint32_t symbol_table, section_names;
     GStringChunk *strings;
@@ -35,8 +36,7 @@ typedef struct {
  * index in the object is in range. */
 Object *object_load(Span bytes, const char **why);
 /* Loads one of the objects that are installed for the target; dies if it cannot. */
-Object *object_load_installed(const char *name);
-char *object_installed_path(const char *name);
+Object *object_load_installed(const Target *target, const char *name);
 GBytes *object_save(Object *object);
 void object_free(Object *object);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Object, object_free)
@@ -65,6 +65,7 @@ static inline unsigned symbol_type(const Symbol *symbol)
 uint32_t object_find_section(const Object *object, const char *name);
 /* The relocations that apply to a section. They may be changed in place. */
 Elf64_Rela *object_relocations(const Object *object, uint32_t section, size_t *count);
+bool object_is_relocated(const Object *object, uint32_t section, size_t place);
 /* The section's data if it is code, and else nothing. */
 Span object_code(const Object *object, uint32_t section);
 

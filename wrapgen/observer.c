@@ -8,7 +8,6 @@
 #include "lib/link/needed.h"
 #include "lib/link/search.h"
 #include "wrapgen/cache.h"
-#include "wrapgen/object.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -72,12 +71,12 @@ static bool run_wrapper(const char *wrapper, const char *const *arguments, const
 }
 
 /* Returns the cache's entry, with observer.o and observer.so in it; or NULL. */
-static char *compile_with(const char *wrapper)
+static char *compile_with(const Target *target, const char *wrapper)
 {
     g_autofree char *folder = file_installed(SOURCE_FOLDER);
     g_autofree char *source = g_build_filename(folder, "observer.c", NULL);
     g_autoptr(GString) key = g_string_new(wrapper);
-    cache_add_shared_identity(key, wrapper);
+    cache_add_shared_identity(g_string_append(key, target->name), wrapper);
     g_autoptr(GPtrArray) files = folder_list(folder);
     words_add_split(files, "../../observer.h ../../layout.h", " ");
     for (guint i = 0; i < files->len; i++) {
@@ -94,7 +93,7 @@ static char *compile_with(const char *wrapper)
     const bool built = access(library, R_OK) == 0 ||
                        (run_wrapper(wrapper,
                                     WORDS("-std=gnu11", "-O2", "-fPIC", "-fno-lto", "-fplt",
-                                          "-fno-optimize-sibling-calls", "-fcf-protection", "-w",
+                                          "-fno-optimize-sibling-calls", target->protection, "-w",
                                           "-c", source, "-o", object_draft),
                                     log) &&
                         run_wrapper(wrapper, WORDS("-shared", object_draft, "-o", draft), log) &&
@@ -126,16 +125,17 @@ static bool is_library(const char *path, const char *loaded_as)
     return strcmp(own, wanted) == 0;
 }
 
-char *observer_object(const Recipe *recipe, const GPtrArray *libraries, const char **needed)
+char *observer_object(const Target *target, const Recipe *recipe, const GPtrArray *libraries,
+                      const char **needed)
 {
     *needed = NULL;
     if (!is_compiled_here(recipe)) {
         g_autofree char *name = g_strconcat(recipe->observer, ".o", NULL);
-        return object_installed_path(name);
+        return target_installed(target, name);
     }
     g_autoptr(GPtrArray) wrappers = find_wrappers(libraries->pdata[0]);
     for (guint i = 0; i < wrappers->len; i++) {
-        g_autofree char *entry = compile_with(wrappers->pdata[i]);
+        g_autofree char *entry = compile_with(target, wrappers->pdata[i]);
         g_autofree char *loaded_as = entry ? library_of(recipe, entry) : NULL;
         for (guint j = 0; loaded_as && j < libraries->len; j++)
             if (is_library(libraries->pdata[j], loaded_as)) {
@@ -152,7 +152,7 @@ void observer_describe_files(const Recipe *recipe, GString *fields)
 {
     g_autoptr(GPtrArray) wrappers = is_compiled_here(recipe) ? find_wrappers(NULL) : words_new();
     for (guint i = 0; i < wrappers->len; i++) {
-        g_autofree char *entry = compile_with(wrappers->pdata[i]);
+        g_autofree char *entry = compile_with(target_of_host(), wrappers->pdata[i]);
         g_autofree char *loaded_as = entry ? library_of(recipe, entry) : NULL;
         g_autofree char *file = loaded_as ? g_build_filename(entry, "observer.so", NULL) : NULL;
         if (file) {

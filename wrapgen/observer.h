@@ -4,11 +4,13 @@
 #define WRAP_OBSERVER_FILES_H
 
 #include "lib/choice/recipe.h"
+#include "wrapgen/target.h"
 
 /* The object to link for a recipe's observer, given the paths of its libraries in the link. Sets
  * `needed` to the one of those that the object calls, or NULL. Warns and returns NULL if there is
  * none. The caller frees the result. */
-char *observer_object(const Recipe *recipe, const GPtrArray *libraries, const char **needed);
+char *observer_object(const Target *target, const Recipe *recipe, const GPtrArray *libraries,
+                      const char **needed);
 /* Adds the fields that tell a preloaded runtime where the observer is, for each MPI at hand. */
 void observer_describe_files(const Recipe *recipe, GString *fields);
 

@@ -76,7 +76,12 @@ static void start_job(Job *job, const Scan *scan, const GArray *chosen, const ch
     job->log = g_strconcat(input, ".log", NULL);
     g_autoptr(GPtrArray) command = words_new();
     const char *objcopy = getenv("WRAP_OBJCOPY");
-    words_add(command, objcopy && *objcopy ? objcopy : "objcopy");
+    if (objcopy && *objcopy)
+        words_add(command, objcopy);
+    else if (scan->target == target_of_host())
+        words_add(command, "objcopy");
+    else
+        g_ptr_array_add(command, g_strconcat(scan->target->name, "-linux-gnu-objcopy", NULL));
     g_ptr_array_add(command, g_strconcat("--redefine-syms=", names, NULL));
     /* LTO code would be compiled again under the old names, and LLVM's tables of symbol numbers
      * would go stale. */

@@ -6,6 +6,7 @@
 #include "wrapgen/digest.h"
 #include "wrapgen/member.h"
 #include "wrapgen/notes.h"
+#include "wrapgen/signatures.h"
 
 GString *rewrite_settings(const RewriteOptions *options, const char *digest)
 {
@@ -30,18 +31,41 @@ GString *rewrite_settings(const RewriteOptions *options, const char *digest)
     return fields;
 }
 
-static void add_settings(Archive *archive, const GString *fields, const char *symbol)
+static GString *list_functions(const Scan *scan, const char *name)
 {
-    g_autoptr(Object) object = object_load_installed("blank.o");
+    GString *fields = g_string_new(NULL);
+    fields_add(fields, "name", name);
+    for (guint i = 0; i < scan->functions->len; i++) {
+        const Function *function = scan->functions->pdata[i];
+        for (const char *symbol = NULL;
+             function_is_counted(function) && (symbol = function_next_symbol(function, symbol));)
+            fields_add(fields, symbol == function->names->str ? "function" : "alias", symbol);
+    }
+    return fields;
+}
+
+static void add_settings(const Scan *scan, const GString *fields, const char *name,
+                         const char *symbol)
+{
+    Archive *archive = scan->archive;
+    g_autoptr(Object) object = object_load_installed(scan->target, "blank.o");
+    g_autoptr(GString) functions = list_functions(scan, name);
+    notes_add(object, WRAP_NOTE_INTERFACE, functions);
+    if (scan_has_debug_information(scan)) {
+        g_autoptr(GHashTable) signatures = signatures_read(archive->path);
+        g_autofree char *lines = signatures_list_parameters(signatures, scan->functions);
+        notes_add_parameters(object, name, lines);
+    }
     const Elf64_Sym entry = {.st_info = ELF64_ST_INFO(STB_WEAK, STT_OBJECT),
                              .st_other = STV_HIDDEN};
-    object_add_symbol(object, (Symbol){symbol, entry, notes_add(object, fields)});
+    object_add_symbol(object,
+                      (Symbol){symbol, entry, notes_add(object, WRAP_NOTE_SETTINGS, fields)});
     archive_add_to_index(archive, symbol, archive_add(archive, NOTES_MEMBER, object_save(object)));
 }
 
-static void add_runtime(Archive *archive)
+static void add_runtime(Archive *archive, const Target *target)
 {
-    g_autofree char *path = object_installed_path("runtime.o");
+    g_autofree char *path = target_installed(target, "runtime.o");
     const guint member = archive_add(archive, "wrapcc-runtime.o", file_map(path));
     archive_add_to_index(archive, WRAP_NAME_OF(WRAP_ACTIVE), member);
     archive_add_to_index(archive, WRAP_NAME_OF(WRAP_ENTRY), member);
@@ -69,7 +93,7 @@ Rewritten rewrite_archive(Archive *archive, const RewriteOptions *options, const
     g_autoptr(GString) settings = rewrite_settings(options, digest);
     g_autofree char *settings_digest = digest_of((Span){settings->str, settings->len});
     g_autofree char *symbol = g_strdup_printf("wrapcc.settings.%.16s", settings_digest);
-    g_autoptr(Object) templates = object_load_installed("templates.o");
+    g_autoptr(Object) templates = object_load_installed(scan->target, "templates.o");
     g_auto(Renamed) renamed = rename_functions(scan);
     const MemberContext context = {
         scan, &renamed, templates, symbol, mark_of(options->name), options->direct_calls};
@@ -79,8 +103,8 @@ Rewritten rewrite_archive(Archive *archive, const RewriteOptions *options, const
             g_bytes_unref(member->bytes);
             member->bytes = member_rewrite(&context, i);
         }
-    add_settings(archive, settings, symbol);
-    add_runtime(archive);
+    add_settings(scan, settings, options->name, symbol);
+    add_runtime(archive, scan->target);
     result.bytes = archive_bytes(archive);
     return result;
 }

@@ -4,7 +4,6 @@
 #include "lib/basics/files.h"
 #include "lib/basics/symbols.h"
 #include "lib/basics/words.h"
-#include "wrapgen/target.h"
 
 #include <string.h>
 
@@ -20,14 +19,27 @@ static bool starts_with(Span bytes, const char *magic)
     return bytes.size >= strlen(magic) && memcmp(bytes.data, magic, strlen(magic)) == 0;
 }
 
-static void check_machine(const Archive *archive, const Member *member, Span bytes)
+static const Target *find_target(const Archive *archive)
 {
-    Elf64_Ehdr header = {0};
-    memcpy(&header, bytes.data, MIN(sizeof header, bytes.size));
-    if (bytes.size >= sizeof(Elf32_Ehdr) &&
-        (header.e_ident[EI_CLASS] != ELFCLASS64 || header.e_machine != TARGET->machine))
-        die("%s(%s): built for another processor or ABI; wrapcc wraps 64-bit %s code only",
-            archive->path, member->name, TARGET->name);
+    const Target *found = NULL;
+    for (guint i = 0; i < archive->members->len; i++) {
+        const Member *member = archive_member(archive, i);
+        const Span bytes = span_of_bytes(member->bytes);
+        if (!starts_with(bytes, ELFMAG) || bytes.size < sizeof(Elf32_Ehdr))
+            continue;
+        Elf64_Ehdr header = {0};
+        memcpy(&header, bytes.data, MIN(sizeof header, bytes.size));
+        const Target *target = target_of_header(&header);
+        if (!target)
+            die("%s(%s): built for another processor or ABI; wrapcc wraps " TARGETS_IN_WORDS
+                " only",
+                archive->path, member->name);
+        if (found && target != found)
+            die("%s(%s): built for %s, and earlier members for %s; rebuild the archive",
+                archive->path, member->name, target->name, found->name);
+        found = target;
+    }
+    return found ? found : target_of_host();
 }
 
 static void add_by_symbol(const Scan *scan, const char *symbol, Function *function)
@@ -127,7 +139,6 @@ static void scan_member(const Scan *scan, guint index, bool make_index)
         scanned->trouble = lto_trouble;
     if (!starts_with(bytes, ELFMAG))
         return;
-    check_machine(archive, member, bytes);
     const char *why = NULL;
     g_autoptr(Object) object = object_load(bytes, &why);
     g_autoptr(GArray) exports = object ? member_exports(member) : NULL;
@@ -161,6 +172,7 @@ Scan *scan_archive(Archive *archive, const Choice *choice, const Recipe *recipe)
     Scan *scan = g_new(Scan, 1);
     *scan = (Scan){
         .archive = archive,
+        .target = find_target(archive),
         .members = g_new0(ScannedMember, archive->members->len),
         .functions = g_ptr_array_new_with_free_func(function_free),
         .by_symbol = g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
@@ -197,6 +209,14 @@ const Function *scan_find_wrapped(const Scan *scan, const char *symbol)
         if (((const Function *)functions->pdata[i])->verdict != VERDICT_SKIPPED)
             return functions->pdata[i];
     return NULL;
+}
+
+bool scan_has_debug_information(const Scan *scan)
+{
+    for (guint i = 0; i < scan->member_count; i++)
+        if (scan->members[i].object && object_find_section(scan->members[i].object, ".debug_info"))
+            return true;
+    return false;
 }
 
 char *scan_describe_trouble(const Scan *scan)

@@ -3,8 +3,8 @@
 #define WRAP_SCAN_H
 
 #include "lib/choice/choice.h"
+#include "lib/choice/function.h"
 #include "wrapgen/archive.h"
-#include "wrapgen/function.h"
 #include "wrapgen/object.h"
 
 typedef struct {
@@ -15,6 +15,7 @@ typedef struct {
 
 typedef struct {
     Archive *archive;
+    const Target *target; /* the host's if no member shows one */
     ScannedMember *members;
     guint member_count;
     GPtrArray *functions;
@@ -29,6 +30,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Scan, scan_free)
 
 /* A function of this name that gets a trampoline, or NULL. */
 const Function *scan_find_wrapped(const Scan *scan, const char *symbol);
+bool scan_has_debug_information(const Scan *scan);
 /* One line that names the members that cannot be wrapped and the remedy, or NULL. */
 char *scan_describe_trouble(const Scan *scan);
 

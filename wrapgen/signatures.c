@@ -3,6 +3,7 @@
 #include "lib/basics/debug.h"
 #include "lib/basics/symbols.h"
 #include "lib/basics/words.h"
+#include "wrapgen/parameters.h"
 
 #include <dwarf.h>
 #include <inttypes.h>
@@ -12,20 +13,6 @@
 enum { MOST_STEPS = 512, DEEPEST_SCOPE = 64 };
 
 static char *declare(Dwarf_Die *holder, const char *inner, int *steps);
-
-static bool has_flag(Dwarf_Die *die, unsigned name)
-{
-    Dwarf_Attribute attribute;
-    bool flag = false;
-    dwarf_formflag(dwarf_attr_integrate(die, name, &attribute), &flag);
-    return flag;
-}
-
-static Dwarf_Die *follow(Dwarf_Die *die, unsigned name, Dwarf_Die *result)
-{
-    Dwarf_Attribute attribute;
-    return dwarf_formref_die(dwarf_attr_integrate(die, name, &attribute), result);
-}
 
 static char *join(const char *type, const char *inner)
 {
@@ -47,7 +34,7 @@ static char *with_parameters(Dwarf_Die *function, const char *name, int *steps)
     }
     g_autofree char *list = words_join(parameters, ", ");
     return g_strdup_printf("%s(%s)", name,
-                           *list || !has_flag(function, DW_AT_prototyped) ? list : "void");
+                           *list || !debug_flag(function, DW_AT_prototyped) ? list : "void");
 }
 
 static char *with_bounds(Dwarf_Die *array, const char *inner)
@@ -70,7 +57,7 @@ static char *declare_qualified(Dwarf_Die *type, const char *qualifier, const cha
                                int *steps)
 {
     Dwarf_Die target;
-    if (follow(type, DW_AT_type, &target) && dwarf_tag(&target) == DW_TAG_pointer_type) {
+    if (debug_follow(type, DW_AT_type, &target) && dwarf_tag(&target) == DW_TAG_pointer_type) {
         g_autofree char *qualified = join(qualifier, inner);
         return declare(type, qualified, steps);
     }
@@ -93,7 +80,7 @@ static char *name_of(Dwarf_Die *type)
 static char *declare(Dwarf_Die *holder, const char *inner, int *steps)
 {
     Dwarf_Die type;
-    if (!follow(holder, DW_AT_type, &type) || ++*steps > MOST_STEPS)
+    if (!debug_follow(holder, DW_AT_type, &type) || ++*steps > MOST_STEPS)
         return join(*steps > MOST_STEPS ? "?" : "void", inner);
     const int tag = dwarf_tag(&type);
     g_autofree char *bound = g_strdup_printf(*inner == '*' || *inner == '&' ? "(%s)" : "%s", inner);
@@ -132,6 +119,7 @@ static void signature_free(void *data)
     Signature *signature = data;
     g_free(signature->text);
     g_free(signature->file);
+    g_free(signature->parameters);
     g_free(signature);
 }
 
@@ -160,9 +148,10 @@ static void add(GHashTable *signatures, char *key, Dwarf_Die *function, const ch
     Dwarf_Die origin;
     int steps = 0;
     g_autofree char *call = with_parameters(
-        follow(function, DW_AT_abstract_origin, &origin) ? &origin : function, name, &steps);
+        debug_follow(function, DW_AT_abstract_origin, &origin) ? &origin : function, name, &steps);
     Signature *signature = g_new(Signature, 1);
-    *signature = (Signature){declare(function, call, &steps), g_strdup(file_of(function)), 0};
+    *signature = (Signature){declare(function, call, &steps), parameters_describe(function),
+                             g_strdup(file_of(function)), 0};
     dwarf_decl_line(function, &signature->line);
     g_hash_table_insert(signatures, key, signature);
 }
@@ -183,7 +172,7 @@ static void read_scope(GHashTable *signatures, Dwarf_Die *scope, int depth)
         Dwarf_Addr entry = 0;
         if (dwarf_entrypc(&die, &entry) == 0)
             add(signatures, key_of_address(entry), &die, name);
-        if (has_flag(&die, DW_AT_external) &&
+        if (debug_flag(&die, DW_AT_external) &&
             !g_hash_table_contains(signatures, symbol ? symbol : name))
             add(signatures, g_strdup(symbol ? symbol : name), &die, name);
     }
@@ -202,13 +191,28 @@ GHashTable *signatures_read(const char *path)
     return signatures;
 }
 
-const Signature *signatures_find(GHashTable *signatures, const GPtrArray *symbols, uint64_t address)
+/* An IFUNC's address is its resolver's, and in an archive no address is final. */
+const Signature *signatures_find(GHashTable *signatures, const Function *function)
 {
-    g_autofree char *key = key_of_address(address);
-    const Signature *found = address ? g_hash_table_lookup(signatures, key) : NULL;
-    for (guint i = 0; !found && i < symbols->len; i++) {
-        g_autofree char *symbol = symbol_without_version(symbols->pdata[i]);
+    g_autofree char *key = key_of_address(function->value);
+    const Signature *found =
+        function->section || function->indirect ? NULL : g_hash_table_lookup(signatures, key);
+    for (guint i = 0; !found && !function->indirect && i < function->symbols->len; i++) {
+        g_autofree char *symbol = symbol_without_version(function->symbols->pdata[i]);
         found = g_hash_table_lookup(signatures, symbol);
     }
     return found;
+}
+
+char *signatures_list_parameters(GHashTable *signatures, const GPtrArray *functions)
+{
+    GString *lines = g_string_new(NULL);
+    for (guint i = 0; i < functions->len; i++) {
+        const Function *function = functions->pdata[i];
+        const Signature *signature = signatures_find(signatures, function);
+        if (signature && function->verdict != VERDICT_SKIPPED &&
+            !(function->flags & WRAP_FUNCTION_BINDING))
+            g_string_append_printf(lines, "%s %s\n", function->names->str, signature->parameters);
+    }
+    return g_string_free(lines, FALSE);
 }

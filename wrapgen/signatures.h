@@ -3,19 +3,20 @@
 #ifndef WRAP_SIGNATURES_H
 #define WRAP_SIGNATURES_H
 
-#include <glib.h>
-#include <stdint.h>
+#include "lib/choice/function.h"
 
 typedef struct {
-    char *text; /* as C would declare it, whatever the language */
-    char *file; /* or NULL */
+    char *text;       /* as C would declare it, whatever the language */
+    char *parameters; /* see parameters.h */
+    char *file;       /* or NULL */
     int line;
 } Signature;
 
 /* Reads an archive or a shared library. The table is empty if it has no debug information. */
 GHashTable *signatures_read(const char *path);
-/* By any of the symbols or, in a shared library, by `address` unless that is 0. NULL if unknown. */
-const Signature *signatures_find(GHashTable *signatures, const GPtrArray *symbols,
-                                 uint64_t address);
+/* NULL if it is not known. */
+const Signature *signatures_find(GHashTable *signatures, const Function *function);
+/* A line for each of the Functions that is known: its symbol, a space and its parameters. */
+char *signatures_list_parameters(GHashTable *signatures, const GPtrArray *functions);
 
 #endif

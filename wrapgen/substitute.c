@@ -3,14 +3,11 @@
 #include "lib/basics/diagnostics.h"
 #include "lib/basics/files.h"
 #include "lib/basics/words.h"
-#include "lib/choice/shared.h"
 #include "lib/link/line.h"
 #include "lib/link/needed.h"
 #include "lib/link/script.h"
+#include "wrapgen/additions.h"
 #include "wrapgen/cache.h"
-#include "wrapgen/notes.h"
-#include "wrapgen/observer.h"
-#include "wrapgen/target.h"
 #include "wrapgen/wanted.h"
 
 #include <string.h>
@@ -21,16 +18,14 @@ typedef struct {
     const Request *request;
     Line line;
     Wanted wanted;
-    GHashTable *archives;    /* the script for each archive that is wrapped already */
-    GHashTable *shared;      /* for each of the user's names, the shared libraries that it means */
-    GPtrArray *shared_files; /* all in the link */
-    GHashTable *observed;    /* for each Recipe with an observer, the paths of its libraries */
+    GHashTable *archives; /* the script for each archive that is wrapped already */
+    Additions additions;
 } Link;
 
 /* How a library was reached. */
 typedef struct {
     const char *name; /* the user's, for the library whose script leads here; or NULL */
-    bool static_only;
+    bool static_only, whole;
     unsigned depth;
 } Route;
 
@@ -46,98 +41,28 @@ static void add_path(GString *script, const char *path)
     g_string_append_printf(script, "\"%s\"", absolute);
 }
 
-/* Tells the runtime that this user asked for a measurement, and of any shared libraries; in a
- * program, also starts it early. */
-static char *make_marker(const Link *link, GHashTable *shared)
-{
-    g_autoptr(Object) object =
-        object_load_installed(link->line.makes_program ? "preinit.o" : "blank.o");
-    g_autoptr(GString) fields = g_string_new(NULL);
-    fields_add(fields, "linked", "wrapcc");
-    notes_add(object, fields);
-    for (guint i = 0; shared && i < link->request->names->len; i++) {
-        const char *name = link->request->names->pdata[i];
-        const GPtrArray *short_names = g_hash_table_lookup(shared, name);
-        g_autoptr(GString) settings =
-            short_names ? shared_settings(name, short_names, &link->request->choice) : NULL;
-        if (settings)
-            notes_add(object, settings);
-    }
-    g_autoptr(GBytes) bytes = object_save(object);
-    return cache_file("wrapcc-link.o", span_of_bytes(bytes));
-}
-
-static GPtrArray *list_for(GHashTable *lists, const void *key)
-{
-    if (!g_hash_table_contains(lists, key))
-        g_hash_table_insert(lists, (void *)(uintptr_t)key, words_new());
-    return g_hash_table_lookup(lists, key);
-}
-
-static void want_observer(const Link *link, const char *name, const char *path)
-{
-    g_autofree char *label = search_short_name(name);
-    const Recipe *recipe = recipe_for_library(label);
-    if (recipe && recipe->observer && strchr(path, '/'))
-        words_add(list_for(link->observed, recipe), path);
-}
-
-static void want_shared(const Link *link, const char *name, const char *loaded_as)
-{
-    g_ptr_array_add(list_for(link->shared, name), search_short_name(loaded_as));
-    if (link->request->verbose)
-        warn("wrapping %s when it is loaded", loaded_as);
-}
-
 /* A name may also mean a library that only another library needs. */
 static void want_needed(Link *link)
 {
-    if (wanted_is_satisfied(&link->wanted) || !link->shared_files->len)
+    if (wanted_is_satisfied(&link->wanted) || !link->additions.shared_files->len)
         return;
-    g_autoptr(GPtrArray) needed = needed_by(link->shared_files, link->line.search.folders);
+    g_autoptr(GPtrArray) needed =
+        needed_by(link->additions.shared_files, link->line.search.folders);
     for (guint i = 0; i < needed->len; i++) {
         g_autofree char *short_name = search_short_name(needed->pdata[i]);
         const char *name = wanted_match(&link->wanted, short_name, NULL);
         if (name) {
-            want_shared(link, name, string_basename(needed->pdata[i]));
-            want_observer(link, name, needed->pdata[i]);
+            additions_want_shared(&link->additions, name, needed->pdata[i]);
+            additions_want_observer(&link->additions, name, needed->pdata[i]);
         }
     }
 }
 
-/* An observer's library may be one that only another library needs. Then it goes last, where it
- * changes the meaning of no name. */
-static void add_observers(const Link *link, GPtrArray *objects, GPtrArray *words)
+static void check_emulation(const Link *link, const char *word)
 {
-    const GPtrArray *recipes = recipes_all();
-    for (guint i = 0; i < recipes->len; i++) {
-        const GPtrArray *libraries = g_hash_table_lookup(link->observed, recipes->pdata[i]);
-        const char *needed = NULL;
-        char *object = libraries ? observer_object(recipes->pdata[i], libraries, &needed) : NULL;
-        if (object)
-            g_ptr_array_add(objects, object);
-        if (needed && search_kind_of(needed) == FILE_SHARED &&
-            !words_contain(link->shared_files, needed)) {
-            words_add(words, "-Bdynamic");
-            words_add(words, needed);
-        }
-    }
-}
-
-/* The objects that go before the first library that is wrapped or shared. Other modules will call
- * into them, so a shared object that holds them must stay loaded. */
-static GPtrArray *objects_to_add(const Link *link, GPtrArray *words)
-{
-    GPtrArray *objects = words_new();
-    if (g_hash_table_size(link->shared)) {
-        g_ptr_array_add(objects, object_installed_path("shared.o"));
-        g_ptr_array_add(objects, make_marker(link, link->shared));
-    }
-    if (g_hash_table_size(link->observed))
-        add_observers(link, objects, words);
-    if (objects->len && !link->line.makes_program)
-        words_add_split(words, "-z nodelete", " ");
-    return objects;
+    if (link->line.emulation && !target_of_emulation(link->line.emulation))
+        die("%s: this link is for %s; wrapcc wraps " TARGETS_IN_WORDS " only", word,
+            link->line.emulation);
 }
 
 static char *substitute_archive(Link *link, const char *path, const char *name)
@@ -151,10 +76,11 @@ static char *substitute_archive(Link *link, const char *path, const char *name)
         .recipe = recipe_for_library(name),
         .direct_calls = link->line.makes_program && !link->line.rebinds,
     };
-    g_autofree char *archive = cache_archive(path, &options);
+    g_autofree char *archive = cache_archive(link->additions.target, path, &options);
+    words_add(link->additions.code.wrapped, archive);
     if (link->request->verbose)
         warn("wrapping %s as %s", path, archive);
-    g_autofree char *marker = make_marker(link, NULL);
+    g_autofree char *marker = additions_marker(&link->additions);
     g_autoptr(GString) script = g_string_new("GROUP(");
     add_path(script, archive);
     g_string_append_c(script, ' ');
@@ -202,28 +128,31 @@ static char *substitute(Link *link, const char *word, const char *path, Route ro
     g_autofree char *short_name = search_short_name(word);
     if (!route.name)
         route.name = wanted_match(&link->wanted, short_name, path);
-    if (route.name && link->line.emulation && strcmp(link->line.emulation, TARGET->emulation) != 0)
-        die("%s: this link is for %s; wrapcc wraps 64-bit %s code only", word, link->line.emulation,
-            TARGET->name);
+    if (route.name)
+        check_emulation(link, word);
     if (route.name && !path)
         die("%s: cannot find it; add its folder with -L", word);
     const FileKind kind = path ? search_kind_of(path) : FILE_OTHER;
+    Additions *additions = &link->additions;
     if (kind == FILE_SHARED)
-        g_ptr_array_add(link->shared_files, file_absolute(path));
+        g_ptr_array_add(additions->shared_files, file_absolute(path));
+    if (path && !route.name && (kind == FILE_ARCHIVE || kind == FILE_OTHER))
+        words_add(kind == FILE_OTHER || route.whole ? additions->code.whole
+                                                    : additions->code.archives,
+                  path);
     if (kind == FILE_SCRIPT && route.depth < DEEPEST_SCRIPT) {
-        const guint shared_before = link->shared_files->len;
+        const guint shared_before = additions->shared_files->len;
         char *script = substitute_script(link, path, route);
-        if (script || !route.name || route.depth || link->shared_files->len > shared_before)
+        if (script || !route.name || route.depth || additions->shared_files->len > shared_before)
             return script;
     }
     if (!route.name || (route.depth && kind == FILE_OTHER))
         return NULL;
     g_autofree char *label = search_short_name(route.name), *absolute = file_absolute(path);
-    want_observer(link, route.name, absolute);
+    additions_want_observer(additions, route.name, absolute);
     if (kind != FILE_SHARED)
         return substitute_archive(link, path, label);
-    g_autofree char *loaded_as = needed_name_of(path);
-    want_shared(link, route.name, loaded_as);
+    additions_want_shared(additions, route.name, absolute);
     return NULL;
 }
 
@@ -243,19 +172,15 @@ static char *find_input(Link *link, const LineInput *input)
 void substitute_libraries(const Request *request, const GPtrArray *linker, GPtrArray *words)
 {
     g_autoptr(GHashTable) archives = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-    g_autoptr(GHashTable) shared =
-        g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_ptr_array_unref);
-    g_autoptr(GHashTable) observed =
-        g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
-    g_autoptr(GPtrArray) shared_files = words_new();
-    Link link = {.request = request,
-                 .wanted = wanted_start(request),
-                 .archives = archives,
-                 .shared = shared,
-                 .shared_files = shared_files,
-                 .observed = observed};
+    Link link = {.request = request, .wanted = wanted_start(request), .archives = archives};
     line_parse(&link.line, words);
-    link.line.search.machine = TARGET->machine;
+    if (request->source)
+        check_emulation(&link, "--wrap-source");
+    const Target *target = link.line.emulation ? target_of_emulation(link.line.emulation) : NULL;
+    link.additions =
+        additions_start(request, target ? target : target_of_host(), link.line.makes_program);
+    words_add_all(link.additions.code.whole, link.line.objects);
+    link.line.search.machine = link.additions.target->machine;
     link.line.search.linker = linker;
 
     g_autoptr(GPtrArray) scripts = words_new();
@@ -263,14 +188,15 @@ void substitute_libraries(const Request *request, const GPtrArray *linker, GPtrA
     for (guint i = 0; i < link.line.inputs->len; i++) {
         const LineInput *input = &g_array_index(link.line.inputs, LineInput, i);
         g_autofree char *path = find_input(&link, input);
-        first = shared_files->len || g_hash_table_size(observed) ? first : i;
-        g_ptr_array_add(scripts, substitute(&link, input->word, path,
-                                            (Route){.static_only = input->static_only}));
+        first = link.additions.shared_files->len || g_hash_table_size(archives) ? first : i;
+        g_ptr_array_add(
+            scripts, substitute(&link, input->word, path,
+                                (Route){.static_only = input->static_only, .whole = input->whole}));
     }
     want_needed(&link);
     wanted_finish(&link.wanted, &link.line.search);
 
-    g_autoptr(GPtrArray) objects = objects_to_add(&link, words);
+    g_autoptr(GPtrArray) objects = additions_objects(&link.additions, words);
     for (guint i = scripts->len; i--;) {
         const LineInput *input = &g_array_index(link.line.inputs, LineInput, i);
         if (scripts->pdata[i]) {
@@ -282,5 +208,6 @@ void substitute_libraries(const Request *request, const GPtrArray *linker, GPtrA
         for (guint j = 0; i == first && j < objects->len; j++)
             g_ptr_array_insert(words, (int)(input->first + j), g_strdup(objects->pdata[j]));
     }
+    additions_clear(&link.additions);
     line_clear(&link.line);
 }

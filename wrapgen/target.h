@@ -18,24 +18,48 @@ typedef struct {
     int64_t displacement; /* of the place referred to, from the symbol */
 } Reference;
 
+static inline Reference reference_at(Use use, int64_t displacement)
+{
+    return (Reference){use, true, displacement};
+}
+
+/* An instruction that leads to a place by its distance. Both count from the start of the code. */
 typedef struct {
-    const char *name; /* its folder under lib/wrapcc */
-    const char *bfd_name;
-    const char *emulation; /* the linker's -m */
+    size_t field; /* where a relocation for it would be */
+    uint64_t address;
+    bool through; /* it goes to the address that is kept at `address` */
+} Lead;
+
+/* Finds the next such instruction from `*place` on, and moves `*place` past it. Where instructions
+ * differ in length, it may take other bytes for one. */
+typedef bool LeadFinder(Span code, size_t *place, Lead *lead);
+
+typedef struct {
+    const char *name;              /* its folder under lib/wrapcc, and the start of its triple */
+    const char *const *emulations; /* the linker's -m, up to a NULL */
+    const char *protection;        /* the compiler's option that marks code as fit for CET or BTI */
     uint16_t machine;
-    uint32_t relative_32; /* the relocation for a 32-bit distance */
+    uint32_t relative_32;       /* the relocation for a 32-bit distance */
+    bool result_takes_argument; /* the address for a large result is the first argument */
 
     /* Says what a relocation does. `code` is its section, or empty if that is no code. */
     Reference (*classify)(const Elf64_Rela *relocation, Span code);
-    /* Finds the next instruction from `*place` on that may compute an address in the same section
-     * with no relocation. Leaves in `*place` where a relocation would be, and in `*address` the
-     * result. */
-    bool (*next_local_address)(Span code, size_t *place, uint64_t *address);
+    LeadFinder *next_address; /* computes an address, and may have no relocation */
+    LeadFinder *next_branch;  /* calls or jumps */
+    /* The slot that the PLT entry at the start of `code` jumps through, or 0. */
+    uint64_t (*slot_of_entry)(Span code, uint64_t start);
 } Target;
 
-extern const Target target_x86_64;
+extern const Target target_x86_64, target_aarch64;
+#define TARGETS_IN_WORDS "64-bit x86-64 and AArch64 code"
 
-/* The target that this wrapgen wraps for. */
-#define TARGET (&target_x86_64)
+/* The processor that the commands run on. */
+const Target *target_of_host(void);
+/* These return NULL for any other processor or ABI. */
+const Target *target_of_header(const Elf64_Ehdr *header);
+const Target *target_of_emulation(const char *emulation);
+
+/* A file of the target's runtime. Dies if that is not installed. The caller frees it. */
+char *target_installed(const Target *target, const char *name);
 
 #endif

@@ -1,7 +1,6 @@
 #include "wrapgen/templates.h"
 
 #include "runtime/layout.h"
-#include "wrapgen/target.h"
 
 #include <string.h>
 
@@ -57,7 +56,7 @@ static void add_unwind_entry(Stamper *stamper, uint32_t code)
     entry.distance_to_common = (uint32_t)(start + sizeof entry.length - stamper->common_entry);
     object_append(object, stamper->unwind_section, &entry, sizeof entry);
     object_add_relocation(object, stamper->unwind_section, start + 2 * sizeof(uint32_t),
-                          TARGET->relative_32, template_anchor(object, code), 0);
+                          object->target->relative_32, template_anchor(object, code), 0);
 }
 
 static uint32_t fill(Stamper *stamper, const char *blank, Blanks blanks)

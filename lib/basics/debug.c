@@ -16,3 +16,17 @@ const char *debug_text(Dwarf_Die *die, unsigned name)
     Dwarf_Attribute attribute;
     return dwarf_formstring(dwarf_attr_integrate(die, name, &attribute));
 }
+
+bool debug_flag(Dwarf_Die *die, unsigned name)
+{
+    Dwarf_Attribute attribute;
+    bool flag = false;
+    dwarf_formflag(dwarf_attr_integrate(die, name, &attribute), &flag);
+    return flag;
+}
+
+Dwarf_Die *debug_follow(Dwarf_Die *die, unsigned name, Dwarf_Die *result)
+{
+    Dwarf_Attribute attribute;
+    return dwarf_formref_die(dwarf_attr_integrate(die, name, &attribute), result);
+}

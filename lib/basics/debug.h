@@ -3,10 +3,14 @@
 #define WRAP_DEBUG_H
 
 #include <elfutils/libdwfl.h>
+#include <stdbool.h>
 
 /* A session for files on disk. It finds separate debug files, and asks no server. */
 Dwfl *debug_begin(void);
 /* An attribute of the entry or of its declaration; or NULL. */
 const char *debug_text(Dwarf_Die *die, unsigned name);
+bool debug_flag(Dwarf_Die *die, unsigned name);
+/* The entry that an attribute refers to, in `result`; or NULL. */
+Dwarf_Die *debug_follow(Dwarf_Die *die, unsigned name, Dwarf_Die *result);
 
 #endif

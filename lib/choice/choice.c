@@ -90,6 +90,11 @@ static GString *inner_rules(const Choice *choice, const Recipe *recipe)
     return rules;
 }
 
+Rules rules_new(void)
+{
+    return (Rules){g_string_new(NULL), g_string_new(NULL), g_string_new(NULL), NULL};
+}
+
 Rules choice_rules(const Choice *choice, const Recipe *recipe)
 {
     const Rules rules = {counted_rules(choice, recipe), inner_rules(choice, recipe),

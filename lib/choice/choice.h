@@ -34,6 +34,8 @@ typedef struct {
     const char *bindings; /* as in a Recipe */
 } Rules;
 
+/* They count every function. */
+Rules rules_new(void);
 /* `recipe` may be NULL, here and below. */
 Rules choice_rules(const Choice *choice, const Recipe *recipe);
 void rules_clear(Rules *rules);

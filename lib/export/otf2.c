@@ -150,10 +150,9 @@ static void define_regions(Writer *writer)
     const OTF2_StringRef none = string(writer, "");
     for (guint i = 0; i < run->functions->len; i++) {
         const RunFunction *function = run->functions->pdata[i];
-        const OTF2_Paradigm paradigm = !function->library->observed ? OTF2_PARADIGM_USER
-                                       : function->flags & WRAP_FUNCTION_REGION
-                                           ? OTF2_PARADIGM_OPENMP
-                                           : OTF2_PARADIGM_MPI;
+        const OTF2_Paradigm paradigm = !function->library->observed          ? OTF2_PARADIGM_USER
+                                       : flags_are_of_label(function->flags) ? OTF2_PARADIGM_OPENMP
+                                                                             : OTF2_PARADIGM_MPI;
         const OTF2_StringRef name = string(writer, function->name),
                              symbol = string(writer, function->symbol);
         OTF2_GlobalDefWriter_WriteRegion(writer->definitions, i, name, symbol, none,

@@ -1,5 +1,6 @@
 #include "lib/link/compiler.h"
 
+#include "lib/basics/command.h"
 #include "lib/basics/diagnostics.h"
 #include "lib/basics/files.h"
 #include "lib/basics/words.h"
@@ -92,6 +93,22 @@ GPtrArray *compiler_choose(GPtrArray *arguments, const char *variable, const cha
     if (!compiler->len)
         die("%s: it is wrapcc itself; set %s to the real compiler", fallback, variable);
     return compiler;
+}
+
+/* Each has its own way to spare the inline functions of the standard headers. */
+void compiler_add_instrumentation(GPtrArray *compiler)
+{
+    words_add(compiler, "--version");
+    g_autofree char *version = command_output(compiler);
+    g_ptr_array_remove_index(compiler, compiler->len - 1);
+    if (strstr(version, "clang") || strstr(version, "oneAPI DPC++")) {
+        words_add_split(compiler, "-finstrument-functions-after-inlining -Qunused-arguments", " ");
+        return;
+    }
+    words_add(compiler, "-finstrument-functions");
+    if (strstr(version, "Free Software Foundation"))
+        words_add(compiler,
+                  "-finstrument-functions-exclude-file-list=/usr/include/,/include/c++/,/lib/gcc/");
 }
 
 bool compiler_is_value(const GPtrArray *arguments, guint index)

@@ -10,6 +10,9 @@
  * straight back to this program. */
 GPtrArray *compiler_choose(GPtrArray *arguments, const char *variable, const char *fallback);
 
+/* Adds the options with which this compiler calls a hook at each entry and exit of a function. */
+void compiler_add_instrumentation(GPtrArray *compiler);
+
 /* Says whether the word before makes this word a value, and no option of the compiler's own. */
 bool compiler_is_value(const GPtrArray *arguments, guint index);
 bool compiler_may_link(const GPtrArray *arguments);

@@ -114,7 +114,7 @@ void driver_run(GPtrArray *arguments, const char *variable, const char *fallback
         command_show_all();
 
     /* A driver above this one has taken care of the link already. */
-    const bool wrapping = request.names->len && !getenv(REQUEST_RECEIPT) &&
+    const bool wrapping = (request.names->len || request.source) && !getenv(REQUEST_RECEIPT) &&
                           compiler_may_link(expanded) && !compiler_is_probed(expanded);
     g_autofree char *output = g_strdup(compiler_output(expanded));
     bool changed = more_options->len;
@@ -125,6 +125,8 @@ void driver_run(GPtrArray *arguments, const char *variable, const char *fallback
         changed |= divert_named_linker(expanded, folder);
         g_ptr_array_add(command, g_strconcat("-B", folder, "/", NULL));
     }
+    if (request.source && !compiler_is_probed(expanded))
+        compiler_add_instrumentation(command);
     if (changed && from_files)
         response_collapse(expanded, 0);
     words_add_all(command, changed ? expanded : arguments);

@@ -11,7 +11,7 @@ typedef struct {
     const GPtrArray *words;
     guint next;
     GPtrArray *folders;
-    bool static_only;
+    bool static_only, whole;
     GByteArray *saved_states;
 } Parser;
 
@@ -48,7 +48,8 @@ static bool takes_other_value(const char *word)
 
 static void add_input(Parser *parser, guint first, char *word, bool main_script)
 {
-    const LineInput input = {first, parser->next - first, word, parser->static_only, main_script};
+    const LineInput input = {first,         parser->next - first, word, parser->static_only,
+                             parser->whole, main_script};
     g_array_append_val(parser->line->inputs, input);
 }
 
@@ -59,11 +60,14 @@ static bool take_state(Parser *parser, const char *word)
         parser->static_only = true;
     } else if (is_any(word, WORDS("Bdynamic", "dy", "call_shared"))) {
         parser->static_only = false;
+    } else if (is_any(word, WORDS("whole-archive", "no-whole-archive"))) {
+        parser->whole = !strstr(word, "no-");
     } else if (is_any(word, WORDS("push-state"))) {
-        g_byte_array_append(saved, &(guint8){parser->static_only}, 1);
+        g_byte_array_append(saved, (const guint8[]){parser->static_only, parser->whole}, 2);
     } else if (is_any(word, WORDS("pop-state")) && saved->len) {
-        parser->static_only = saved->data[saved->len - 1];
-        g_byte_array_set_size(saved, saved->len - 1);
+        parser->static_only = saved->data[saved->len - 2];
+        parser->whole = saved->data[saved->len - 1];
+        g_byte_array_set_size(saved, saved->len - 2);
     } else if (is_any(word, WORDS("shared", "Bshareable", "r", "i", "relocatable", "Ur"))) {
         parser->line->makes_program = false;
     } else {
@@ -91,13 +95,15 @@ static void take_option(Parser *parser, guint first, const char *word)
     else if (value_of(parser, word, 0, "wrap") || value_of(parser, word, 0, "defsym") ||
              is_any(word, WORDS("allow-multiple-definition")))
         line->rebinds = true;
-    else if (strcmp(word, "-m") == 0 || g_str_has_prefix(word, "-melf"))
+    else if (strcmp(word, "-m") == 0 || g_str_has_prefix(word, "-melf") ||
+             g_str_has_prefix(word, "-maarch64") || g_str_has_prefix(word, "-marm"))
         line->emulation = value_of(parser, word, 'm', NULL);
 }
 
 void line_parse(Line *line, const GPtrArray *words)
 {
     *line = (Line){.inputs = g_array_new(FALSE, FALSE, sizeof(LineInput)),
+                   .objects = words_new(),
                    .search = {.folders = words_new(), .sysroot = ""},
                    .makes_program = true};
     g_autoptr(GPtrArray) folders = words_new();
@@ -107,9 +113,11 @@ void line_parse(Line *line, const GPtrArray *words)
     while (parser.next < words->len) {
         const guint first = parser.next;
         const char *word = take_word(&parser);
-        if (word[0] != '-' && !g_str_has_suffix(word, ".o"))
+        if (word[0] != '-' && g_str_has_suffix(word, ".o"))
+            words_add(line->objects, word);
+        else if (word[0] != '-')
             add_input(&parser, first, g_strdup(word), false);
-        else if (word[0] == '-' && !take_state(&parser, word))
+        else if (!take_state(&parser, word))
             take_option(&parser, first, word);
     }
     for (guint i = 0; i < folders->len; i++)
@@ -121,5 +129,6 @@ void line_clear(Line *line)
     for (guint i = 0; i < line->inputs->len; i++)
         g_free(g_array_index(line->inputs, LineInput, i).word);
     g_array_unref(line->inputs);
+    g_ptr_array_unref(line->objects);
     g_ptr_array_unref(line->search.folders);
 }

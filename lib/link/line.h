@@ -8,11 +8,13 @@ typedef struct {
     guint first, count; /* its words */
     char *word;         /* `-lNAME`, `-l:FILE` or a path */
     bool static_only;
+    bool whole;       /* all of an archive's members are linked */
     bool main_script; /* given with -T */
 } LineInput;
 
 typedef struct {
     GArray *inputs;
+    GPtrArray *objects; /* the words that end in `.o`, which are no inputs */
     Search search;
     const char *emulation; /* NULL if none is given */
     bool makes_program;

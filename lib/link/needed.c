@@ -1,37 +1,27 @@
 #include "lib/link/needed.h"
 
+#include "lib/basics/binary.h"
 #include "lib/basics/command.h"
 #include "lib/basics/files.h"
 #include "lib/basics/words.h"
 
-#include <gelf.h>
 #include <stdlib.h>
 #include <string.h>
-
-Elf *needed_open_elf(GBytes *bytes)
-{
-    elf_version(EV_CURRENT);
-    return elf_memory((char *)(uintptr_t)span_of_bytes(bytes).data, g_bytes_get_size(bytes));
-}
 
 static GPtrArray *dynamic_strings(const char *path, Elf64_Sxword tag)
 {
     g_autoptr(GBytes) bytes = file_map(path);
-    Elf *elf = needed_open_elf(bytes);
+    g_autoptr(Elf) elf = binary_open(span_of_bytes(bytes));
     GPtrArray *strings = words_new();
-    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
-        GElf_Shdr header;
-        GElf_Dyn entry;
-        if (!gelf_getshdr(section, &header) || header.sh_type != SHT_DYNAMIC)
-            continue;
-        for (int i = 0; gelf_getdyn(elf_getdata(section, NULL), i, &entry); i++) {
-            const char *string =
-                entry.d_tag == tag ? elf_strptr(elf, header.sh_link, entry.d_un.d_val) : NULL;
-            if (string)
-                words_add(strings, string);
-        }
+    GElf_Shdr header;
+    GElf_Dyn entry;
+    Elf_Scn *section = binary_next_section(elf, NULL, SHT_DYNAMIC, &header);
+    for (int i = 0; section && gelf_getdyn(elf_getdata(section, NULL), i, &entry); i++) {
+        const char *string =
+            entry.d_tag == tag ? elf_strptr(elf, header.sh_link, entry.d_un.d_val) : NULL;
+        if (string)
+            words_add(strings, string);
     }
-    elf_end(elf);
     return strings;
 }
 
@@ -75,11 +65,10 @@ bool needed_is_static_program(const char *path)
 {
     const char *why = NULL;
     g_autoptr(GBytes) bytes = file_try_map(path, &why);
-    Elf *elf = bytes ? needed_open_elf(bytes) : NULL;
+    g_autoptr(Elf) elf = bytes ? binary_open(span_of_bytes(bytes)) : NULL;
     bool is_static = elf_kind(elf) == ELF_K_ELF;
     GElf_Phdr segment;
     for (int i = 0; is_static && gelf_getphdr(elf, i, &segment); i++)
         is_static = segment.p_type != PT_INTERP;
-    elf_end(elf);
     return is_static;
 }

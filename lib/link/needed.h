@@ -3,11 +3,8 @@
 #define WRAP_NEEDED_H
 
 #include <glib.h>
-#include <libelf.h>
 #include <stdbool.h>
 
-/* For elf_end. The bytes must outlive it. */
-Elf *needed_open_elf(GBytes *bytes);
 /* The name that a shared library is loaded by: its DT_SONAME, or else its path. */
 char *needed_name_of(const char *path);
 GPtrArray *needed_directly_by(const char *path);

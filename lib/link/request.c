@@ -18,6 +18,11 @@ static const char *variable(const char *name)
     return value && *value ? value : NULL;
 }
 
+static bool is_on(const char *name)
+{
+    return variable(name) && strcmp(variable(name), "0") != 0;
+}
+
 /* Commas or spaces separate names, but the path of a file that exists may hold either. */
 static void add_names(Request *request, const char *list)
 {
@@ -57,6 +62,8 @@ static void take_option(Request *request, const char *word)
         words_add(request->filter_paths, value);
     else if (strcmp(word, "--wrap-verbose") == 0)
         request->verbose = true;
+    else if (strcmp(word, "--wrap-source") == 0)
+        request->source = true;
     else
         die_of_usage("%s: no such option; see --help", word);
 }
@@ -67,7 +74,8 @@ void request_parse(Request *request, const GPtrArray *options)
     choice_init(&request->choice);
     if (variable("WRAP_SCOPE"))
         choice_set_scope(&request->choice, "WRAP_SCOPE", variable("WRAP_SCOPE"));
-    request->verbose = variable("WRAP_VERBOSE") && strcmp(variable("WRAP_VERBOSE"), "0") != 0;
+    request->verbose = is_on("WRAP_VERBOSE");
+    request->source = is_on("WRAP_SOURCE");
     for (guint i = 0; i < options->len; i++)
         take_option(request, options->pdata[i]);
     request->strict = request->names->len;

@@ -26,6 +26,7 @@ typedef struct {
     GPtrArray *names;
     bool strict; /* the names are from --wrap, so each must be in the link */
     bool verbose;
+    bool source; /* the program's own functions are to be measured too */
     GPtrArray *filter_paths;
     Choice choice; /* without the filter files, until request_read_filters */
 } Request;

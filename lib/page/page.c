@@ -4,6 +4,7 @@
 #include "lib/basics/files.h"
 #include "lib/basics/words.h"
 #include "lib/page/lanes.h"
+#include "lib/report/arguments.h"
 #include "lib/report/figures.h"
 #include "lib/report/formula.h"
 #include "lib/report/keys.h"
@@ -41,6 +42,7 @@ static json_t *functions_to_json(const Run *run, const ViewOptions *options)
         const RunFunction *function = run->functions->pdata[i];
         json_t *row = keys_add_figures(keys_add_function(json_object(), function), run, options,
                                        &function->figures, &function->spread);
+        arguments_add_keys(row, run, options, function);
         json_object_set_new(row, "filterable",
                             json_boolean(!(function->flags & WRAP_FUNCTION_NAMED_BY_SITE)));
         json_array_append_new(
@@ -155,8 +157,9 @@ int page_write(Folder *folder, const ReadOptions *read, ViewOptions view, const 
           file);
     json_dump_callback(data, write_escaped, file, JSON_COMPACT | JSON_REAL_PRECISION(6));
     fputs("</script>\n<script>\n'use strict';\n", file);
-    for (const char *const *name = WORDS("basics.js", "overview.js", "functions.js", "calls.js",
-                                         "source.js", "ranks.js", "timeline.js", "start.js");
+    for (const char *const *name =
+             WORDS("basics.js", "overview.js", "functions.js", "arguments.js", "calls.js",
+                   "source.js", "ranks.js", "timeline.js", "start.js");
          *name; name++)
         copy_asset(file, *name);
     fputs("</script>\n", file);

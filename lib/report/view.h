@@ -24,6 +24,7 @@ typedef struct {
 #define OWN_CODE "the program's own code"
 
 void view_report(const Run *run, const ViewOptions *options);
+void view_coverage(const Run *run, const ViewOptions *options);
 void view_source(const Run *run, const ViewOptions *options);
 /* Prints a filter file for the functions that distort the run. */
 void view_filter(const Run *run, const ViewOptions *options);

@@ -32,6 +32,10 @@ static json_t *value_to_json(const WrapValue *value)
     switch (value->type) {
     case WRAP_VALUE_INT:
         return json_integer((int32_t)value->bits);
+    case WRAP_VALUE_SHORT:
+        return json_integer((int16_t)value->bits);
+    case WRAP_VALUE_UNSIGNED:
+    case WRAP_VALUE_BYTE:
     case WRAP_VALUE_LONG:
         return json_integer((int64_t)value->bits);
     case WRAP_VALUE_POINTER:

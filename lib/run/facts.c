@@ -81,6 +81,8 @@ static Library *read_library(Run *run, Span fields)
     g_autofree char *settings = words_join(parts, ", ");
     const char *name = fields_get(fields, "name");
     Library *library = run_library(run, name ? name : "?", settings);
+    if (!library->fields)
+        library->fields = g_bytes_new(fields.data, fields.size);
     library->own |= fields_get(fields, "own") != NULL;
     library->observed |= fields_get(fields, "observer") != NULL;
     for (const char *symbol; (symbol = fields_next(&fields, "unseen"));) {

@@ -1,7 +1,8 @@
 #include "lib/run/live.h"
 
 #include "lib/run/facts.h"
-#include "runtime/arch/x86_64/arch.h"
+
+#include "arch.h"
 
 #include <string.h>
 #include <sys/mman.h>

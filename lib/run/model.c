@@ -14,6 +14,7 @@ static Library *library_new(const char *name, const char *settings)
     library->name = words_printable(name);
     library->settings = words_printable(settings);
     library->unseen = words_new();
+    library->homes = g_ptr_array_new();
     library->functions = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     return library;
 }
@@ -24,6 +25,8 @@ static void library_free(void *data)
     g_free(library->name);
     g_free(library->settings);
     g_ptr_array_unref(library->unseen);
+    g_ptr_array_unref(library->homes);
+    g_bytes_unref(library->fields);
     g_hash_table_unref(library->functions);
     g_free(library);
 }
@@ -128,7 +131,7 @@ RunFunction *run_function(Run *run, Library *library, const char *symbol, unsign
     if (function)
         return function;
     g_autofree char *name =
-        flags & WRAP_FUNCTION_REGION ? g_strdup(symbol) : symbol_display_name(symbol);
+        flags_are_of_label(flags) ? g_strdup(symbol) : symbol_display_name(symbol);
     function = g_new(RunFunction, 1);
     *function = (RunFunction){.library = library,
                               .symbol = words_printable(symbol),

@@ -28,8 +28,10 @@ typedef struct {
     char *settings;    /* its scope and filters, in words */
     GPtrArray *unseen; /* functions of a shared library whose calls by address were not seen */
     unsigned number;
-    bool observed; /* MPI or OpenMP, where time is mostly waiting for others */
-    bool own;      /* holds the program's regions, whose time is the program's */
+    bool observed;    /* MPI or OpenMP, where time is mostly waiting for others */
+    bool own;         /* holds the program's regions, whose time is the program's */
+    GBytes *fields;   /* of its first record */
+    GPtrArray *homes; /* the RunModules that hold the functions that were called */
     GHashTable *functions;
     Figures figures;
     Spread spread;
@@ -127,6 +129,12 @@ void figures_add(Figures *sum, const Figures *part);
 void run_end_member(Run *run, GPtrArray *touched, uint32_t rank);
 /* Works out the inclusive figures, and all of those above the nodes. Call it once. */
 void run_add_up(Run *run);
+
+/* Says whether a row with these WRAP_FUNCTION_… flags is no function. */
+static inline bool flags_are_of_label(unsigned flags)
+{
+    return (flags & (WRAP_FUNCTION_REGION | WRAP_FUNCTION_SOURCE)) == WRAP_FUNCTION_REGION;
+}
 
 static inline double figures_per_call(const Figures *figures)
 {

@@ -84,6 +84,8 @@ static Node *make_node(const Reader *reader, const Place *place)
     const bool wanted = reader->options.sites || function->library->observed;
     const Site *site =
         wanted && place->module ? sites_resolve(run->sites, place->module, place->address) : NULL;
+    if (site && site->inlined_at && place->flags & WRAP_NODE_INLINED)
+        site = site->inlined_at;
     if (site && function->flags & WRAP_FUNCTION_NAMED_BY_SITE) {
         g_autofree char *position = sites_describe(site, place->module, place->address);
         g_autofree char *label = g_strconcat(function->symbol, " ", position, NULL);
@@ -157,6 +159,15 @@ static ThreadView *read_thread(const Reader *reader, const WrapThread *record, u
     return thread;
 }
 
+static RunFunction *read_function(const Reader *reader, const WrapFunction *record)
+{
+    Library *library = made_of(reader, record->library);
+    RunModule *home = made_of(reader, record->module);
+    if (home && !g_ptr_array_find(library->homes, home, NULL))
+        g_ptr_array_add(library->homes, home);
+    return run_function(reader->run, library, (const char *)(record + 1), record->record.flags);
+}
+
 static int find_main_thread(Span profile)
 {
     int place = 0;
@@ -175,14 +186,12 @@ static void read_records(Reader *reader, uint32_t rank)
     const int main_place = find_main_thread(reader->profile);
     for (const WrapRecord *record = NULL; (record = profile_next(reader->profile, record));) {
         const void *whole = record;
-        const WrapFunction *function = whole;
         const WrapTraffic *traffic = whole;
         void **made = &reader->made->pdata[((const char *)record - reader->profile.data) / UNIT];
         if (record->type == WRAP_RECORD_NODE)
             *made = read_node(reader, whole);
         else if (record->type == WRAP_RECORD_FUNCTION)
-            *made = run_function(reader->run, made_of(reader, function->library),
-                                 (const char *)(function + 1), record->flags);
+            *made = read_function(reader, whole);
         else if (record->type == WRAP_RECORD_THREAD)
             *made = read_thread(reader, whole, rank, main_place);
         else if (record->type == WRAP_RECORD_EVENTS)

@@ -16,6 +16,11 @@ static bool leads_to(const Seen *seen, WrapReference reference, WrapRecordType t
     return reference < seen->end && reference % UNIT == 0 && seen->types[reference / UNIT] == type;
 }
 
+static bool may_lead_to_module(const Seen *seen, WrapReference reference)
+{
+    return !reference || leads_to(seen, reference, WRAP_RECORD_MODULE);
+}
+
 static bool has_strings(const WrapRecord *record, size_t fixed_size, int count)
 {
     for (size_t i = fixed_size; i < record->size && count; i++)
@@ -29,7 +34,7 @@ static bool node_is_sound(const Seen *seen, const WrapNode *node)
         return leads_to(seen, node->parent, WRAP_RECORD_THREAD);
     return leads_to(seen, node->parent, WRAP_RECORD_NODE) &&
            leads_to(seen, node->function, WRAP_RECORD_FUNCTION) &&
-           (!node->module || leads_to(seen, node->module, WRAP_RECORD_MODULE));
+           may_lead_to_module(seen, node->module);
 }
 
 static bool record_is_sound(const Seen *seen, const WrapRecord *record)
@@ -38,7 +43,8 @@ static bool record_is_sound(const Seen *seen, const WrapRecord *record)
     switch (record->type) {
     case WRAP_RECORD_FUNCTION:
         return has_strings(record, sizeof(WrapFunction), 1) &&
-               leads_to(seen, ((const WrapFunction *)whole)->library, WRAP_RECORD_LIBRARY);
+               leads_to(seen, ((const WrapFunction *)whole)->library, WRAP_RECORD_LIBRARY) &&
+               may_lead_to_module(seen, ((const WrapFunction *)whole)->module);
     case WRAP_RECORD_MODULE:
         return has_strings(record, sizeof(WrapModule), 2);
     case WRAP_RECORD_THREAD:

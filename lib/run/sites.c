@@ -27,7 +27,7 @@ struct RunModule {
 
 struct Sites {
     GHashTable *modules, *sites;
-    GPtrArray *notes;
+    GPtrArray *notes, *in_order;
     char *folder;
 };
 
@@ -56,7 +56,7 @@ Sites *sites_new(const char *folder)
     Sites *sites = g_new(Sites, 1);
     *sites = (Sites){g_hash_table_new_full(g_str_hash, g_str_equal, g_free, module_free),
                      g_hash_table_new_full(g_str_hash, g_str_equal, g_free, site_free), words_new(),
-                     g_strdup(folder)};
+                     g_ptr_array_new(), g_strdup(folder)};
     return sites;
 }
 
@@ -65,6 +65,7 @@ void sites_free(Sites *sites)
     g_hash_table_unref(sites->modules);
     g_hash_table_unref(sites->sites);
     g_ptr_array_unref(sites->notes);
+    g_ptr_array_unref(sites->in_order);
     g_free(sites->folder);
     g_free(sites);
 }
@@ -88,7 +89,13 @@ RunModule *sites_module(Sites *sites, const WrapModule *record)
                           g_hash_table_new(NULL, NULL),
                           g_array_new(FALSE, FALSE, sizeof(Caller))};
     g_hash_table_insert(sites->modules, g_steal_pointer(&key), module);
+    g_ptr_array_add(sites->in_order, module);
     return module;
+}
+
+const GPtrArray *sites_modules(const Sites *sites)
+{
+    return sites->in_order;
 }
 
 const GPtrArray *sites_notes(const Sites *sites)
@@ -282,10 +289,16 @@ static const Site *look_up(const Sites *sites, const RunModule *module, uint32_t
     return intern(sites, caller, unit, dwarf_linesrc(line, NULL, NULL), number, outer);
 }
 
-const Site *sites_resolve(Sites *sites, RunModule *module, uint32_t return_address)
+const char *sites_file(Sites *sites, RunModule *module)
 {
     if (!module->session)
         open_module(sites, module);
+    return dwfl_module_info(module->file, NULL, NULL, NULL, NULL, NULL, NULL, NULL);
+}
+
+const Site *sites_resolve(Sites *sites, RunModule *module, uint32_t return_address)
+{
+    sites_file(sites, module);
     const Site *site = g_hash_table_lookup(module->sites, GUINT_TO_POINTER(return_address));
     if (!site) {
         site = look_up(sites, module, return_address);

@@ -28,6 +28,10 @@ void sites_free(Sites *sites);
 
 /* Finds the module that a checked record describes, or adds it. */
 RunModule *sites_module(Sites *sites, const WrapModule *record);
+/* All RunModules, in the order in which they were met. */
+const GPtrArray *sites_modules(const Sites *sites);
+/* The path of the file that ran, or of its copy; NULL, with a note, if neither is there. */
+const char *sites_file(Sites *sites, RunModule *module);
 const Site *sites_resolve(Sites *sites, RunModule *module, uint32_t return_address);
 /* `file.c:12`, or else the caller and the address. The caller frees it. */
 char *sites_describe(const Site *site, const RunModule *module, uint32_t return_address);

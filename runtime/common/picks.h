@@ -13,6 +13,7 @@ typedef struct {
     unsigned place; /* from 0, among the words or else among the floating-point arguments */
     WrapValueType type;
     bool indirect;
+    Span name; /* of a parameter, with any `*`, until picks_resolve; else empty */
 } Pick;
 
 /* What to record of the functions that match. The word `auto` is one without picks. */
@@ -32,6 +33,23 @@ typedef struct {
 bool picks_next(const char **text, Picks *picks, PicksError *error);
 /* `why` is NULL if all of the text is sound. */
 PicksError picks_check(const char *text);
+/* Says whether the pattern matches a function's `names`, as in a WrapDescriptor: the symbol, the
+ * display name, or that without its parameters. Calls fnmatch. */
+bool picks_match(const Picks *picks, const char *names);
+
+/* Finds a function's line among those that wrapgen makes of debug information, and returns what
+ * follows its symbol: words such as `n=1i`, up to a newline. NULL if it has none. */
+const char *picks_find_parameters(const char *lines, const char *names);
+/* Gives a named pick its number and type. Returns false if there is no such parameter. */
+bool picks_resolve(Pick *pick, const char *parameters);
+
+static inline bool picks_have_names(const Picks *picks)
+{
+    bool any = false;
+    for (unsigned i = 0; i < picks->count; i++)
+        any |= picks->picks[i].name.size > 0;
+    return any;
+}
 
 static inline bool pick_is_real(const Pick *pick)
 {

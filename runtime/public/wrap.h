@@ -62,11 +62,12 @@ class WrapRegion
     void operator=(const WrapRegion &);
 
   public:
-    __attribute__((always_inline)) explicit WrapRegion(const char *given) : name(given)
+    __attribute__((always_inline, no_instrument_function)) explicit WrapRegion(const char *given)
+        : name(given)
     {
         wrap_begin(name);
     }
-    ~WrapRegion()
+    __attribute__((no_instrument_function)) ~WrapRegion()
     {
         wrap_end(name);
     }

@@ -26,7 +26,8 @@ static uint8_t *fill_stub(Stub *stub, uint8_t *code, const Library *library,
     WrapDescriptor *descriptor = &stub->shared.descriptor;
     uint8_t *body = code_write_entry(code, descriptor, trampoline);
     stub->shared.home = library->dynamic->range;
-    descriptor->flags = function->flags | (function->seen_inside ? 0 : FUNCTION_IGNORES_HOME);
+    descriptor->flags =
+        function->flags | FUNCTION_SHARED | (function->seen_inside ? 0 : FUNCTION_IGNORES_HOME);
     point(&descriptor->body, body);
     point(&descriptor->names, function->names);
     point(&descriptor->library, library->note);

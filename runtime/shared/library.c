@@ -8,7 +8,7 @@
 #include <fnmatch.h>
 #include <stdlib.h>
 
-enum { ROOM_FOR_UNSEEN = 8192 };
+enum { ROOM_FOR_UNSEEN = 8192, LONG_SETTINGS = 16384 };
 
 static bool has_short_name(const char *path, const char *glob)
 {
@@ -41,7 +41,8 @@ static const char *gather_rules(Span settings, const char *key, bool *by_display
     return buffer;
 }
 
-/* The note is the settings without their rules, which may be long. */
+/* The note goes into each profile. Of the rules it keeps those that say what is counted, for
+ * wrapprof coverage, unless they are long. */
 static Elf64_Nhdr *make_note(Span settings)
 {
     Elf64_Nhdr *note = patch_data(sizeof *note + settings.size + ROOM_FOR_UNSEEN);
@@ -50,8 +51,8 @@ static Elf64_Nhdr *make_note(Span settings)
     Text fields = text_in((char *)(note + 1), settings.size + 1);
     for (const char *field = settings.data; field < settings.data + settings.size;
          field += span_of(field).size + 1)
-        if (!string_after(field, "rule=") && !string_after(field, "inner=") &&
-            !string_after(field, "watch="))
+        if ((!string_after(field, "rule=") || settings.size < LONG_SETTINGS) &&
+            !string_after(field, "inner=") && !string_after(field, "watch="))
             text_add_whole(&fields, field);
     note->n_descsz = (Elf64_Word)fields.size;
     return note;

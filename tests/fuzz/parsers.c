@@ -1,4 +1,5 @@
 /* A libFuzzer target for the readers that this project has written. The first byte picks one. */
+#include "lib/basics/binary.h"
 #include "lib/basics/words.h"
 #include "lib/choice/recipe.h"
 #include "lib/link/line.h"
@@ -8,7 +9,6 @@
 #include "lib/run/profile.h"
 #include "lib/run/profile_check.h"
 #include "runtime/common/rules.h"
-#include "wrapgen/notes.h"
 #include "wrapgen/target.h"
 
 #include <string.h>
@@ -52,7 +52,7 @@ static void try_object(Span input)
         while (TARGET->next_local_address(object_code(object, i), &place, &address))
             continue;
     }
-    g_ptr_array_unref(notes_of_elf(input));
+    g_ptr_array_unref(binary_notes(NULL, input, WRAP_NOTE_SETTINGS));
 }
 
 static void try_link_line(Span input)

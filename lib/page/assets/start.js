@@ -1,8 +1,9 @@
 // Puts the page together.
 const parallel = [threadBars(), matrix()].filter(Boolean);
-const page = make('main', null, header(), warnings(), overview(), flameGraph(), functionTable(),
-                  timeline(), parallel.length > 0 && make('div.pair', null, parallel), callTree(),
-                  sourceView(), notes());
+const page =
+    make('main', null, header(), warnings(), overview(), flameGraph(), functionTable(),
+         argumentTables(), timeline(), parallel.length > 0 && make('div.pair', null, parallel),
+         callTree(), sourceView(), notes());
 const links = [...page.querySelectorAll('section')].map(
     part => make('a', {href: `#${part.id}`},
                  part.id === 'libraries' ? 'Libraries' : part.querySelector('h2').textContent));

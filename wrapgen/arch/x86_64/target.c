@@ -19,42 +19,40 @@ static bool is_branch(Span code, uint64_t place)
            (byte_before(code, place, 2) == TWO_BYTE && (last & 0xf0) == 0x80);
 }
 
+static bool is_branch_through(Span code, uint64_t place)
+{
+    const uint8_t last = byte_before(code, place, 1);
+    return byte_before(code, place, 2) == INDIRECT &&
+           (last == CALL_THROUGH || last == JUMP_THROUGH);
+}
+
 static bool is_relative_lea(Span code, uint64_t place)
 {
     return byte_before(code, place, 2) == LEA && (byte_before(code, place, 1) & 0xc7) == 0x05;
-}
-
-static Reference at(Use use, int64_t displacement)
-{
-    return (Reference){use, true, displacement};
 }
 
 static Reference classify(const Elf64_Rela *relocation, Span code)
 {
     const uint64_t place = relocation->r_offset;
     const int64_t past_field = (int64_t)((uint64_t)relocation->r_addend + FIELD);
-    const uint8_t last = byte_before(code, place, 1);
     switch (ELF64_R_TYPE(relocation->r_info)) {
     case R_X86_64_PC32:
     case R_X86_64_PLT32:
         if (!code.size) /* in a table of distances, the addend makes up for the table's start */
             return (Reference){.use = USE_ADDRESS};
         if (is_branch(code, place))
-            return at(USE_CALL, past_field);
-        return is_relative_lea(code, place) ? at(USE_ADDRESS, past_field)
+            return reference_at(USE_CALL, past_field);
+        return is_relative_lea(code, place) ? reference_at(USE_ADDRESS, past_field)
                                             : (Reference){.use = USE_CONTENTS};
     case R_X86_64_GOTPCREL:
     case R_X86_64_GOTPCRELX:
-    case R_X86_64_REX_GOTPCRELX: {
-        const bool call = byte_before(code, place, 2) == INDIRECT &&
-                          (last == CALL_THROUGH || last == JUMP_THROUGH);
-        return at(call ? USE_CALL : USE_ADDRESS, 0);
-    }
+    case R_X86_64_REX_GOTPCRELX:
+        return reference_at(is_branch_through(code, place) ? USE_CALL : USE_ADDRESS, 0);
     case R_X86_64_64:
     case R_X86_64_32:
     case R_X86_64_32S:
     case R_X86_64_GOTOFF64:
-        return at(USE_ADDRESS, relocation->r_addend);
+        return reference_at(USE_ADDRESS, relocation->r_addend);
     case R_X86_64_SIZE32:
     case R_X86_64_SIZE64:
         return (Reference){.use = USE_CONTENTS};
@@ -63,29 +61,56 @@ static Reference classify(const Elf64_Rela *relocation, Span code)
     }
 }
 
-static bool next_local_address(Span code, size_t *place, uint64_t *address)
+static Lead lead_at(Span code, size_t field, bool through)
+{
+    int32_t distance;
+    memcpy(&distance, code.data + field, sizeof distance);
+    return (Lead){field, field + FIELD + (uint64_t)distance, through};
+}
+
+static bool next_address(Span code, size_t *place, Lead *lead)
 {
     for (const char *lea;
          *place < code.size && (lea = memchr(code.data + *place, LEA, code.size - *place));) {
         const size_t field = (size_t)(lea - code.data) + 2;
+        *place = field - 1;
         if (field + FIELD <= code.size && is_relative_lea(code, field)) {
-            int32_t distance;
-            memcpy(&distance, code.data + field, sizeof distance);
-            *place = field;
-            *address = field + FIELD + (uint64_t)distance;
+            *lead = lead_at(code, field, false);
             return true;
         }
-        *place = field - 1;
     }
     return false;
 }
 
+static bool next_branch(Span code, size_t *place, Lead *lead)
+{
+    while (++*place + FIELD <= code.size)
+        if (is_branch(code, *place) || is_branch_through(code, *place)) {
+            *lead = lead_at(code, *place, is_branch_through(code, *place));
+            return true;
+        }
+    return false;
+}
+
+/* It starts with the jump, or has up to ten bytes before that: endbr64, and a prefix or mold's mov.
+ */
+static uint64_t slot_of_entry(Span code, uint64_t start)
+{
+    for (size_t field = 2; field <= 12 && field + FIELD <= code.size; field++)
+        if (is_branch_through(code, field))
+            return start + lead_at(code, field, true).address;
+    return 0;
+}
+
 const Target target_x86_64 = {
     .name = "x86_64",
-    .bfd_name = "elf64-x86-64",
-    .emulation = "elf_x86_64",
+    .emulations = (const char *const[]){"elf_x86_64", NULL},
+    .protection = "-fcf-protection",
     .machine = EM_X86_64,
     .relative_32 = R_X86_64_PC32,
+    .result_takes_argument = true,
     .classify = classify,
-    .next_local_address = next_local_address,
+    .next_address = next_address,
+    .next_branch = next_branch,
+    .slot_of_entry = slot_of_entry,
 };

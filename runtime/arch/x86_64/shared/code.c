@@ -40,7 +40,7 @@ uint8_t *code_write_entry(uint8_t *code, const WrapDescriptor *descriptor, const
     put_distance(&writer, (uintptr_t)entry, 1);
     PUT(&writer, "\0\x74\x12");           /* je, past these three: */
     PUT(&writer, "\x4c\x89\x5c\x24\xf8"); /* mov %r11, -8(%rsp) */
-    PUT(&writer, "\x4c\x8d\x1d"); /* lea descriptor(%rip), %r11 */
+    PUT(&writer, "\x4c\x8d\x1d");         /* lea descriptor(%rip), %r11 */
     put_distance(&writer, (uintptr_t)descriptor, 0);
     PUT(&writer, "\xff\x25"); /* jmp *entry(%rip) */
     put_distance(&writer, (uintptr_t)entry, 0);

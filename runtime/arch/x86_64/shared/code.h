@@ -23,8 +23,8 @@ typedef struct {
     size_t size;
 } CodeJump;
 
-/* Writes the hand-over to the trampoline at `*entry`, and returns where more code can go. While that
- * is NULL, calls go straight on there. */
+/* Writes the hand-over to the trampoline at `*entry`, and returns where more code can go. While
+ * that is NULL, calls go straight on there. */
 uint8_t *code_write_entry(uint8_t *code, const WrapDescriptor *descriptor,
                           const void *const *entry);
 void code_write_jump_through(uint8_t *code, const uintptr_t *target);

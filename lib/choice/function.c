@@ -1,10 +1,11 @@
-#include "wrapgen/function.h"
+#include "lib/choice/function.h"
 
+#include "lib/basics/binary.h"
+#include "lib/basics/files.h"
 #include "lib/basics/symbols.h"
 #include "lib/basics/words.h"
 #include "runtime/common/aliases.h"
 #include "runtime/common/rules.h"
-#include "runtime/layout.h"
 
 #include <string.h>
 
@@ -64,4 +65,48 @@ void function_judge(Function *function, const Rules *rules)
         !rules_include(rules->watched->str, function->names->str, false))
         function_skip(function, "excluded by the filter or the recipe");
     function->seen_inside = rules_include(rules->seen_inside->str, function->names->str, false);
+}
+
+static int compare_functions(const void *left, const void *right)
+{
+    return strcmp((*(const Function *const *)left)->names->str,
+                  (*(const Function *const *)right)->names->str);
+}
+
+/* Symbols at one address are one function. */
+GPtrArray *functions_exported_by(const char *path, const Rules *rules)
+{
+    g_autoptr(GBytes) bytes = file_map(path);
+    g_autoptr(Elf) elf = binary_open(span_of_bytes(bytes));
+    g_autoptr(GArray) symbols = binary_symbols(elf, SHT_DYNSYM);
+    g_autoptr(GHashTable) by_address = g_hash_table_new(g_int64_hash, g_int64_equal);
+    GPtrArray *functions = g_ptr_array_new_with_free_func(function_free);
+    for (guint i = 0; i < symbols->len; i++) {
+        const BinarySymbol *symbol = &g_array_index(symbols, BinarySymbol, i);
+        if (!binary_defines_function(symbol))
+            continue;
+        Function *function = g_hash_table_lookup(by_address, &symbol->entry.st_value);
+        if (!function) {
+            function = function_new();
+            function->value = symbol->entry.st_value;
+            function->indirect = GELF_ST_TYPE(symbol->entry.st_info) == STT_GNU_IFUNC;
+            g_ptr_array_add(functions, function);
+            g_hash_table_insert(by_address, &function->value, function);
+        }
+        if (!words_contain(function->symbols, symbol->name))
+            words_add(function->symbols, symbol->name);
+    }
+    for (guint i = 0; i < functions->len; i++)
+        function_judge(functions->pdata[i], rules);
+    g_ptr_array_sort(functions, compare_functions);
+    return functions;
+}
+
+const char *function_next_symbol(const Function *function, const char *symbol)
+{
+    if (!symbol)
+        return function->names->str;
+    for (int i = 0; i < 2; i++)
+        symbol += strlen(symbol) + 1;
+    return *symbol ? symbol : NULL;
 }

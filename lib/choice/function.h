@@ -1,8 +1,9 @@
-/* A library's function, and what wrapgen will do about it. */
+/* A library's function, and what wrapping does to it. */
 #ifndef WRAP_FUNCTION_H
 #define WRAP_FUNCTION_H
 
 #include "lib/choice/choice.h"
+#include "runtime/layout.h"
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -29,5 +30,15 @@ void function_skip(Function *function, const char *reason);
 /* Names the function, and applies what follows from its names: the rules of a Choice, and what is
  * known of functions that are not called in the ordinary way. */
 void function_judge(Function *function, const Rules *rules);
+/* A shared library's Functions, judged, in the order of their names. */
+GPtrArray *functions_exported_by(const char *path, const Rules *rules);
+
+/* Steps through `names`: each symbol in it, the row's first, and then NULL. */
+const char *function_next_symbol(const Function *function, const char *symbol);
+
+static inline bool function_is_counted(const Function *function)
+{
+    return function->verdict != VERDICT_SKIPPED && !(function->flags & WRAP_FUNCTION_UNCOUNTED);
+}
 
 #endif

@@ -1,0 +1,35 @@
+/* Reading ELF files with libelf. The bytes need not be trusted, and must outlive what is read. */
+#ifndef WRAP_BINARY_H
+#define WRAP_BINARY_H
+
+#include "runtime/common/text.h"
+
+#include <gelf.h>
+#include <glib.h>
+
+/* NULL if it cannot be read; libelf's functions take that too. */
+Elf *binary_open(Span file);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Elf, elf_end)
+
+/* The next section of this type after `section`, which may be NULL; or NULL. */
+Elf_Scn *binary_next_section(Elf *elf, Elf_Scn *section, uint32_t type, GElf_Shdr *header);
+
+typedef struct {
+    const char *name;
+    GElf_Sym entry;
+} BinarySymbol;
+
+/* The BinarySymbols of its SHT_SYMTAB or SHT_DYNSYM, by their index. A bad name is "". */
+GArray *binary_symbols(Elf *elf, uint32_t table_type);
+
+static inline bool binary_defines_function(const BinarySymbol *symbol)
+{
+    const unsigned type = GELF_ST_TYPE(symbol->entry.st_info);
+    return *symbol->name && symbol->entry.st_shndx != SHN_UNDEF &&
+           (type == STT_FUNC || type == STT_GNU_IFUNC);
+}
+
+/* Adds the contents of wrapcc's notes of this type to an array of GBytes, made if it is NULL. */
+GPtrArray *binary_notes(GPtrArray *found, Span file, uint32_t type);
+
+#endif

@@ -1,0 +1,141 @@
+/* Each library's functions: called, referred to but never called, and not used. */
+#include "lib/report/view.h"
+
+#include "lib/basics/words.h"
+#include "lib/report/figures.h"
+#include "lib/report/lines.h"
+#include "lib/run/usage.h"
+
+#include <stdio.h>
+#include <string.h>
+
+static const char *const phrases[USAGES] = {"called", "referred to but never called", "not used",
+                                            "never called"};
+
+static int compare_functions(const void *left, const void *right)
+{
+    const UsedFunction *one = left, *other = right;
+    if (one->usage != other->usage)
+        return (int)one->usage - (int)other->usage;
+    return one->calls != other->calls ? (one->calls < other->calls ? 1 : -1)
+                                      : strcmp(one->name, other->name);
+}
+
+static GList *sorted_functions(const UsedLibrary *library, unsigned *counts)
+{
+    GList *functions = g_list_sort(g_hash_table_get_values(library->functions), compare_functions);
+    for (const GList *next = functions; next; next = next->next)
+        counts[((const UsedFunction *)next->data)->usage]++;
+    return functions;
+}
+
+static GPtrArray *collect_notes(const Run *run, const GPtrArray *libraries)
+{
+    GPtrArray *notes = words_new();
+    for (guint i = 0; i < libraries->len; i++) {
+        const UsedLibrary *library = libraries->pdata[i];
+        unsigned counts[USAGES] = {0};
+        g_list_free(sorted_functions(library, counts));
+        if (!library->is_known)
+            g_ptr_array_add(
+                notes, g_strdup_printf("Not all functions of %s are listed: a file that holds them "
+                                       "is missing, has changed, or is from an earlier wrapcc.",
+                                       library->name));
+        else if (counts[USAGE_UNCALLED])
+            g_ptr_array_add(
+                notes,
+                g_strdup_printf(
+                    "The program's references to %s are not known: for an archive they take a link "
+                    "by wrapcc, without LTO; and the program's files must be at hand.",
+                    library->name));
+    }
+    if (run->filters->len || run->paused > 0)
+        words_add(notes, "The run had a filter or a pause. Functions that were called unmeasured "
+                         "are listed as never called.");
+    if (!run_is_complete(run))
+        words_add(notes, "The run is incomplete, so more functions may have been called.");
+    return notes;
+}
+
+static void print_group(const Terminal *terminal, const GList *functions, Usage usage,
+                        unsigned limit)
+{
+    g_autofree char *title = g_strconcat("  ", phrases[usage], NULL);
+    const Column columns[] = {{.title = title, .elastic = true},
+                              {.title = "calls", .right_aligned = true}};
+    Table *table = table_new(columns, G_N_ELEMENTS(columns));
+    Quota quota = {.limit = limit};
+    for (const GList *next = functions; next; next = next->next) {
+        const UsedFunction *function = next->data;
+        if (function->usage != usage || !quota_admits(&quota))
+            continue;
+        table_add(table, STYLE_PLAIN, g_strconcat("  ", function->name, NULL));
+        table_add(table, STYLE_PLAIN, usage == USAGE_CALLED ? format_count(function->calls) : NULL);
+    }
+    table_print_section(table, terminal, quota.left_out);
+}
+
+static void print_library(const Terminal *terminal, const UsedLibrary *library,
+                          const ViewOptions *options)
+{
+    unsigned counts[USAGES] = {0};
+    g_autoptr(GList) functions = sorted_functions(library, counts);
+    g_autoptr(GString) sentence = g_string_new(NULL);
+    g_string_printf(sentence, "%u of %u functions called", counts[USAGE_CALLED],
+                    g_hash_table_size(library->functions));
+    for (Usage usage = USAGE_REFERENCED; usage < USAGES; usage++)
+        if (counts[usage])
+            g_string_append_printf(sentence, ", %u %s", counts[usage], phrases[usage]);
+    g_autofree char *label = g_strconcat(library->name, ": ", NULL);
+    terminal_paragraph(terminal, STYLE_BOLD, label, sentence->str);
+    for (Usage usage = 0; usage < USAGES; usage++)
+        if (counts[usage])
+            print_group(terminal, functions, usage,
+                        usage < USAGE_UNUSED ? options->limit : options->side_limit);
+}
+
+static json_t *add_rows(json_t *rows, const UsedLibrary *library)
+{
+    unsigned counts[USAGES] = {0};
+    g_autoptr(GList) functions = sorted_functions(library, counts);
+    for (const GList *next = functions; next; next = next->next) {
+        const UsedFunction *function = next->data;
+        json_array_append_new(rows, json_pack("{sssssssssI}", "library", library->name, "symbol",
+                                              function->symbol, "name", function->name, "usage",
+                                              WORDS(USAGE_NAMES)[function->usage], "calls",
+                                              (json_int_t)function->calls));
+    }
+    json_t *summary = json_pack("{ss}", "name", library->name);
+    for (Usage usage = 0; usage < USAGES; usage++)
+        json_object_set_new(summary, WORDS(USAGE_NAMES)[usage], json_integer(counts[usage]));
+    return summary;
+}
+
+void view_coverage(const Run *run, const ViewOptions *options)
+{
+    g_autoptr(GPtrArray) libraries = usage_gather(run);
+    g_autoptr(GPtrArray) notes = collect_notes(run, libraries);
+    if (options->format != FORMAT_TEXT) {
+        json_t *rows = json_array(), *summaries = json_array();
+        for (guint i = 0; i < libraries->len; i++)
+            json_array_append_new(summaries, add_rows(rows, libraries->pdata[i]));
+        if (options->format == FORMAT_CSV)
+            print_csv(rows, WORDS("library", "symbol", "name", "usage", "calls"));
+        else
+            print_json(json_pack("{sisssosOso}", "schema", 1, "run", run->path, "notes",
+                                 json_words(notes), "libraries", summaries, "functions", rows));
+        json_decref(summaries);
+        return;
+    }
+    const Terminal terminal = terminal_detect();
+    for (guint i = 0; i < libraries->len; i++) {
+        fputs(i ? "\n" : "", stdout);
+        print_library(&terminal, libraries->pdata[i], options);
+    }
+    if (!libraries->len)
+        puts("The run called no function of a wrapped library.");
+    for (guint i = 0; i < notes->len; i++) {
+        fputs(i ? "" : "\n", stdout);
+        terminal_paragraph(&terminal, STYLE_WARNING, "Note: ", notes->pdata[i]);
+    }
+}

@@ -1,0 +1,75 @@
+#!/usr/bin/env bats
+# wrapprof coverage.
+load helper
+
+# usage SYMBOL=USAGE...: exactly these functions are listed so.
+usage() {
+    equal "$(wrapprof coverage --format=json run | jq -r '[.functions[] | "\(.symbol)=\(.usage)"] | sort | join(" ")')" \
+        "$(printf '%s\n' "$@" | LC_ALL=C sort | paste -sd ' ')"
+}
+
+# The program calls two(), which calls one(). It refers to apply(), and by an alias to rare().
+partial_program() {
+    demo_library -fPIC
+    member rare.c -fPIC <<<'int rare(void) { return 3; } int _rare(void) __attribute__((alias("rare"))); int beside(void) { return 4; }'
+    echo 'int _rare(void); int fallback(void) { return _rare(); }' >fallback.c
+    printf '#include "demo.h"\nint fallback(void);\nint main(int n, char **v) { return n > 1 ? apply(0, fallback()) : two() - 2; }\n' >main.c
+}
+
+@test "an archive: called, referred to, and not used, with any linker and stripped" {
+    need ld.gold ld.lld ld.mold
+    partial_program
+    for linker in bfd gold lld mold; do
+        both gcc -s -fuse-ld=$linker -Wl,--gc-sections main.c fallback.c libdemo.a
+        same
+        usage two=called apply=referenced rare=referenced one=unused beside=unused
+    done
+    run wrapprof coverage run
+    equal "${lines[0]}" "demo: 1 of 5 functions called, 2 referred to but never called, 2 not used"
+    equal "$(wrapprof coverage --format=csv run | sed -n '1p;2p' | tr -d '\r' | xargs)" "library,symbol,name,usage,calls demo,two,two,called,1"
+}
+
+@test "the program's own archives count as far as they are linked" {
+    partial_program
+    LIBRARY=own member fallback2.c <fallback.c
+    LIBRARY=own member spare.c <<<'int beside(void); int spare(void) { return beside(); }'
+    both --wrap-exclude=apply gcc main.c libown.a libdemo.a
+    same
+    usage two=called rare=referenced one=unused beside=unused
+    both gcc main.c -Wl,--whole-archive libown.a -Wl,--no-whole-archive libdemo.a
+    same
+    usage two=called apply=referenced rare=referenced one=unused beside=referenced
+}
+
+@test "a shared library, by wrapcc and by wraprun" {
+    partial_program
+    gcc -shared -Wl,--whole-archive libdemo.a -Wl,--no-whole-archive -o libdemo.so
+    both gcc main.c fallback.c -L. -ldemo -Wl,-rpath,"$PWD"
+    same
+    usage two=called apply=referenced rare=referenced one=unused beside=unused
+    same_under_wraprun --wrap=demo --wrap-exclude=beside
+    usage two=called apply=referenced rare=referenced one=unused
+}
+
+@test "what is not known is not guessed" {
+    partial_program
+    both gcc -flto main.c fallback.c libdemo.a
+    same
+    usage two=called apply=uncalled rare=uncalled one=uncalled beside=uncalled
+    contains "$(wrapprof coverage run)" "The program's references to demo are not known"
+    echo 'int main(void) { return 0; }' | gcc -x c - -o wrapped
+    usage two=called
+    contains "$(wrapprof coverage run)" "Not all functions of demo are listed"
+}
+
+@test "FFTW: the interface is the recipe's, static or shared" {
+    need libfftw3.a libfftw3.so
+    for library in -l:libfftw3.a -lfftw3; do
+        both --wrap=fftw3 gcc -O2 "$ROOT/examples/fftw/heat.c" $library -lm
+        same
+        wrapprof coverage --format=csv run >"list$library"
+    done
+    diff list-l:libfftw3.a list-lfftw3
+    contains "$(cat list-lfftw3)" "fftw3,fftw_execute,fftw_execute,called,800"
+    contains "$(cat list-lfftw3)" "fftw3,fftw_export_wisdom,fftw_export_wisdom,unused,0"
+}
