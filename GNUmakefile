@@ -37,11 +37,11 @@ $(DATA) $(SOURCE_DATA) $(PAGE) $(HEADERS) $(MODULE_FILES):
 	@sed 's/@VERSION@/$(VERSION)/' $< >$@
 
 PRODUCTS := $(TOOLS) $(RUNTIME) $(DATA) $(SOURCE_DATA) $(PAGE) $(HEADERS) $(MODULE_FILES)
-all: $(PRODUCTS) $(LINKS)
+all: $(PRODUCTS) $(LINKS) $(OTHER_TARGETS:%=runtime-for-%)
 
 # The commands find their files from their own place, so the installed tree can be moved.
 install: all
-	@set -e; for file in $(PRODUCTS:$(BUILD)/%=%); do \
+	@set -e; for file in $(patsubst $(BUILD)/%,%,$(PRODUCTS) $(OTHER_RUNTIMES)); do \
 	    case $$file in bin/* | libexec/*) mode=755 ;; *) mode=644 ;; esac; \
 	    install -D -m $$mode $(BUILD)/$$file "$(DESTDIR)$(PREFIX)/$$file"; \
 	done; \

@@ -1,48 +1,68 @@
 # What enters users' programs. CFLAGS do not apply: this code runs between a caller and a callee,
-# so it must not touch a vector register, be instrumented, or call memcpy behind our back.
+# so it must not touch a vector register, be instrumented, or call libc behind our back.
+#
+# The rules are for the target FOR. Each other target whose compiler is found has a make of its own.
 
-ARCH := x86_64
-RUNTIME_FLAGS := -std=c11 -D_GNU_SOURCE -I. -Iruntime/arch/$(ARCH) \
-    -Iruntime/arch/$(ARCH)/shared -O2 -fPIC -fvisibility=hidden \
+TARGETS := $(notdir $(patsubst %/arch.h,%,$(wildcard runtime/arch/*/arch.h)))
+ifeq ($(filter $(HOST),$(TARGETS)),)
+$(error wrapcc does not run on $(HOST); it has been ported to $(TARGETS). See docs/porting.md)
+endif
+FOR := $(HOST)
+OTHER_TARGETS ?= $(foreach target,$(filter-out $(HOST),$(TARGETS)), \
+    $(if $(filter /%,$(shell $(target)-linux-gnu-gcc -print-file-name=libc.so 2>/dev/null)),$(target)))
+
+runtime_flags = -std=c11 -D_GNU_SOURCE -I. -Iruntime/arch/$(1) -O2 -fPIC -fvisibility=hidden \
     -ffreestanding -fno-plt -fno-stack-protector -U_FORTIFY_SOURCE -fasynchronous-unwind-tables \
-    -ftls-model=initial-exec -fcf-protection=full
+    -ftls-model=initial-exec $(shell cat runtime/arch/$(1)/flags)
+RUNTIME_FLAGS := $(call runtime_flags,$(FOR))
 # An observer is called as an ordinary function.
 registers_for = $(if $(filter runtime/observers/%,$(1)),,-mgeneral-regs-only)
 
-RUNTIME_SOURCES := $(filter-out runtime/preinit.c runtime/preload.c %/words.S, \
-    $(wildcard runtime/*.c runtime/common/*.c runtime/arch/$(ARCH)/*.[cS]))
-SHARED_SOURCES := $(wildcard runtime/shared/*.c runtime/arch/$(ARCH)/shared/*.c)
-RUNTIME_FOLDER := $(BUILD)/lib/wrapcc/$(ARCH)
-RUNTIME := $(addprefix $(RUNTIME_FOLDER)/,runtime.o preinit.o templates.o blank.o shared.o source.o \
-    openmp.o libwrapcc-preload.so) $(BUILD)/lib/libwrapcc.a
+RUNTIME_FOLDER := $(BUILD)/lib/wrapcc/$(FOR)
+in_runtime = $(addprefix $(RUNTIME_FOLDER)/,$(1))
+objects_of = $(patsubst %,$(BUILD)/objects/$(FOR)/%.o,$(1))
+RUNTIME_FILES := runtime.o preinit.o templates.o blank.o shared.o source.o openmp.o libwrapcc-preload.so
+FORTRAN_LIBRARY := $(if $(filter $(HOST),$(FOR)),$(BUILD)/lib,$(RUNTIME_FOLDER))/libwrapcc.a
+RUNTIME := $(call in_runtime,$(RUNTIME_FILES)) $(FORTRAN_LIBRARY)
+OTHER_RUNTIMES := $(foreach target,$(OTHER_TARGETS), \
+    $(addprefix $(BUILD)/lib/wrapcc/$(target)/,$(RUNTIME_FILES) libwrapcc.a))
 
-$(BUILD)/objects/runtime/%.o: % mk/runtime.mk
+runtime-only: $(RUNTIME)
+	@:
+$(OTHER_TARGETS:%=runtime-for-%): runtime-for-%:
+	@+$(MAKE) --no-print-directory runtime-only HOST=$(HOST) FOR=$* OTHER_TARGETS= CC=$*-linux-gnu-gcc \
+	    LD=$*-linux-gnu-ld AR=$*-linux-gnu-ar OBJCOPY=$*-linux-gnu-objcopy
+.PHONY: runtime-only $(OTHER_TARGETS:%=runtime-for-%)
+
+$(BUILD)/objects/$(FOR)/%.o: % mk/runtime.mk runtime/arch/$(FOR)/flags
 	@mkdir -p $(@D)
-	@echo "CC $<"
+	@echo "CC $< for $(FOR)"
 	@$(CC) $(RUNTIME_FLAGS) $(call registers_for,$<) $(WARNINGS) -MMD -MP -c $< -o $@
 
 # One object, in which only a few symbols are global, and those weak. shared.o is the runtime with
 # the part that measures shared libraries, and source.o with that for the program's own functions.
-$(RUNTIME_FOLDER)/source.o: $(patsubst %,$(BUILD)/objects/runtime/%.o,$(wildcard runtime/source/*.c))
-$(RUNTIME_FOLDER)/shared.o: $(SHARED_SOURCES:%=$(BUILD)/objects/runtime/%.o)
-$(addprefix $(RUNTIME_FOLDER)/,runtime.o shared.o source.o): $(RUNTIME_SOURCES:%=$(BUILD)/objects/runtime/%.o)
-$(RUNTIME_FOLDER)/openmp.o: $(addprefix $(BUILD)/objects/runtime/runtime/,observers/openmp.c.o arch/$(ARCH)/words.S.o)
-$(addprefix $(RUNTIME_FOLDER)/,runtime.o shared.o source.o openmp.o):
+$(call in_runtime,runtime.o shared.o source.o): $(call objects_of, \
+    $(filter-out runtime/preinit.c runtime/preload.c %/words.S, \
+        $(wildcard runtime/*.c runtime/common/*.c runtime/arch/*.S runtime/arch/$(FOR)/*.[cS])))
+$(call in_runtime,shared.o): $(call objects_of,$(wildcard runtime/shared/*.c runtime/arch/$(FOR)/shared/*.c))
+$(call in_runtime,source.o): $(call objects_of,$(wildcard runtime/source/*.c))
+$(call in_runtime,openmp.o): $(call objects_of,runtime/observers/openmp.c runtime/arch/$(FOR)/words.S)
+$(call in_runtime,runtime.o shared.o source.o openmp.o):
 	@mkdir -p $(@D)
 	@echo "LD $@"
 	@$(LD) -r $^ -o $@
 	@$(OBJCOPY) --wildcard -G 'wrapcc[0-9]*' -G __gmon_start__ -G '__cyg_profile_func_*' $@
 
-$(RUNTIME_FOLDER)/libwrapcc-preload.so: $(RUNTIME_FOLDER)/shared.o $(RUNTIME_FOLDER)/openmp.o \
-    $(BUILD)/objects/runtime/runtime/preload.c.o
+$(call in_runtime,libwrapcc-preload.so): $(call in_runtime,shared.o openmp.o) $(call objects_of,runtime/preload.c)
 	@$(CC) -shared -nostartfiles -Wl,-z,initfirst,-z,now,--no-as-needed $^ -ldl -o $@
 
-$(BUILD)/lib/libwrapcc.a: $(BUILD)/objects/runtime/runtime/public/fortran.c.o
+$(FORTRAN_LIBRARY): $(call objects_of,runtime/public/fortran.c)
+	@mkdir -p $(@D)
 	@$(AR) rcs $@ $<
 
-$(RUNTIME_FOLDER)/preinit.o: $(BUILD)/objects/runtime/runtime/preinit.c.o
-$(RUNTIME_FOLDER)/templates.o: $(BUILD)/objects/runtime/wrapgen/arch/$(ARCH)/templates.S.o
-$(RUNTIME_FOLDER)/blank.o: $(BUILD)/objects/runtime/wrapgen/arch/$(ARCH)/blank.S.o
-$(addprefix $(RUNTIME_FOLDER)/,preinit.o templates.o blank.o):
+$(call in_runtime,preinit.o): $(call objects_of,runtime/preinit.c)
+$(call in_runtime,templates.o): $(call objects_of,wrapgen/arch/$(FOR)/templates.S)
+$(call in_runtime,blank.o): $(call objects_of,wrapgen/arch/blank.S)
+$(call in_runtime,preinit.o templates.o blank.o):
 	@mkdir -p $(@D)
 	@$(OBJCOPY) $< $@

@@ -206,7 +206,7 @@ static void note_usage(const Hub *hub)
         pages = 10 * pages + (uint64_t)(*digit - '0');
     SYSTEM_CALL(SYS_clock_gettime, CLOCK_PROCESS_CPUTIME_ID, &used);
     header->processor_ns = (uint64_t)used.tv_sec * NANOSECONDS + (uint64_t)used.tv_nsec;
-    header->resident_bytes = pages * PAGE;
+    header->resident_bytes = pages * hub->page_size;
     clock_update(hub);
 }
 

@@ -7,7 +7,7 @@
 
 /* The vDSO's own function is called, not libc's, which a preloaded library may have replaced by
  * one that uses vector registers. The vDSO is mapped whole, section headers included. */
-static ClockFunction *find_vdso_clock(void)
+static ArchClock *find_vdso_clock(void)
 {
     const char *image = (const char *)getauxval(AT_SYSINFO_EHDR);
     if (!image)
@@ -22,8 +22,8 @@ static ClockFunction *find_vdso_clock(void)
         const char *names = image + sections[table->sh_link].sh_offset;
         for (size_t i = 0; i < table->sh_size / sizeof *symbols; i++)
             if (span_is(span_of(names + symbols[i].st_name), ARCH_VDSO_CLOCK))
-                return (ClockFunction *)((uintptr_t)image + symbols[i].st_value -
-                                         first_segment->p_vaddr);
+                return (ArchClock *)((uintptr_t)image + symbols[i].st_value -
+                                     first_segment->p_vaddr);
     }
     return NULL;
 }
@@ -31,6 +31,8 @@ static ClockFunction *find_vdso_clock(void)
 /* The kernel takes a source off this list when it finds it unstable. */
 static bool kernel_trusts_counter(void)
 {
+    if (!*ARCH_CLOCK_SOURCE)
+        return true;
     char sources[128] = {' '};
     const long size =
         system_read_file("/sys/devices/system/clocksource/clocksource0/available_clocksource",
@@ -50,7 +52,7 @@ static uint64_t read_clock(const Hub *hub, clockid_t clock)
 {
     struct timespec time = {0};
     if (hub && hub->read_clock)
-        hub->read_clock(clock, &time);
+        arch_read_clock(hub->read_clock, clock, &time);
     else
         SYSTEM_CALL(SYS_clock_gettime, clock, &time);
     return (uint64_t)time.tv_sec * NANOSECONDS + (uint64_t)time.tv_nsec;

@@ -71,11 +71,11 @@ static bool read_in_place(const volatile struct perf_event_mmap_page *page, uint
 {
     for (;;) {
         const uint32_t lock = page->lock, index = page->index;
-        if (!page->cap_user_rdpmc || !index)
+        uint64_t raw = 0;
+        if (!page->cap_user_rdpmc || !index || !arch_read_event_counter(index - 1, &raw))
             return false;
         const unsigned unused_bits = 64U - page->pmc_width;
-        const int64_t count =
-            (int64_t)(arch_read_event_counter(index - 1) << unused_bits) >> unused_bits;
+        const int64_t count = (int64_t)(raw << unused_bits) >> unused_bits;
         *value = (uint64_t)(page->offset + count);
         if (page->lock == lock)
             return true;

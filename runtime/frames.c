@@ -20,13 +20,12 @@ static void survey_stack(Thread *thread, uintptr_t slot)
     }
 }
 
-/* A signal can arrive while the trampoline has the call site there. */
-static bool slot_is_intact(const Frame *frame)
+/* A signal can arrive while the trampoline has the call site as the return address. A function of
+ * the program's own has no stub to return to. */
+static bool can_return(const Frame *frame, uintptr_t lowest)
 {
-    if (!frame->path->resume) /* a function of the program's own has no slot of ours */
-        return true;
-    const uintptr_t value = *(const uintptr_t *)frame->stack;
-    return value == frame->path->site || value == frame->path->resume;
+    const Path *path = frame->path;
+    return !path->resume || arch_keeps_return(frame->stack, lowest, path->site, path->resume);
 }
 
 static bool is_stale(const Thread *thread, const Frame *frame, uintptr_t slot)
@@ -40,7 +39,7 @@ static bool is_stale(const Thread *thread, const Frame *frame, uintptr_t slot)
     const bool on_own_stack = range_holds(thread->stack, slot);
     if (!range_holds(thread->stack, frame->stack))
         return (on_own_stack || frame->stack < slot) && !system_on_signal_stack();
-    if (!slot_is_intact(frame))
+    if (!can_return(frame, on_own_stack ? slot : 0))
         return true;
     return frame->stack < slot && on_own_stack && !system_on_signal_stack();
 }

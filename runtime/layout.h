@@ -7,11 +7,10 @@
 
 /* ---- Limits ---- */
 
-#define WRAP_MAX_DEPTH 65536  /* timed calls open at once in a thread */
-#define WRAP_MAX_PATHS 262144 /* call paths of a thread */
-#define WRAP_MAX_THREADS 1024 /* threads that are sure of a tree of their own */
-#define WRAP_RETURN_PAGES 128 /* pages of return stubs: one stub for each timed call site */
-#define WRAP_RETURN_SIZE 16   /* bytes in a stub; the first of a page is its header */
+#define WRAP_MAX_DEPTH 65536    /* timed calls open at once in a thread */
+#define WRAP_MAX_PATHS 262144   /* call paths of a thread */
+#define WRAP_MAX_THREADS 1024   /* threads that are sure of a tree of their own */
+#define WRAP_RETURN_STUBS 32768 /* one for each timed call site, but the first of a page */
 #define WRAP_RETURN_PAGE 4096
 #define WRAP_MAX_COUNTERS 8
 #define WRAP_MAX_ARGUMENTS 8  /* recorded of one function */
@@ -25,9 +24,10 @@
 /* ---- Notes: how the runtime and `wrapgen check` find what was linked ---- */
 
 #define WRAP_NOTE_OWNER "wrapcc"
-#define WRAP_NOTE_SETTINGS 0x5701     /* fields (common/fields.h) of a library or of a link */
-#define WRAP_NOTE_INTERFACE 0x5702    /* fields: an archive's functions, or a link's references */
-#define WRAP_NOTE_PARAMETERS 0x5704   /* fields: where a library's functions have their parameters \
+#define WRAP_NOTE_SETTINGS 0x5701  /* fields (common/fields.h) of a library or of a link */
+#define WRAP_NOTE_INTERFACE 0x5702 /* fields: an archive's functions, or a link's references */
+#define WRAP_NOTE_PARAMETERS                                                                       \
+    0x5704                            /* fields: where a library's functions have their parameters \
                                        */
 #define WRAP_NOTE_SOURCE_RULES 0x5703 /* compiled (common/rules.h), for the program's functions */
 #define WRAP_NOTE_COPY 0x5802     /* leads to a Copy; count up when a struct in state.h changes */
@@ -91,6 +91,7 @@
 #define PATH_CONTEXT 48
 #define PATH_STUB 56
 #define PATH_KIND 64
+#define PATH_KEPT_AT 120
 #define PATH_HASH_FACTOR 0x61c88647
 #define PATH_HASH_SHIFT 32
 #define PATH_COUNTING_CONTEXT 0xfffffffd00000000

@@ -2,14 +2,14 @@
 
 /* Entries are as large as stubs, so that one distance leads from any stub to its entry. */
 typedef struct {
-    uintptr_t site;
+    _Alignas(ARCH_STUB_SIZE) uintptr_t site;
     size_t next; /* in its bucket */
 } Return;
-_Static_assert(sizeof(Return) == WRAP_RETURN_SIZE, "an entry is as large as a stub");
+_Static_assert(sizeof(Return) == ARCH_STUB_SIZE, "an entry is as large as a stub");
 
 enum {
-    STUBS = RETURNS_SIZE / WRAP_RETURN_SIZE,
-    STUBS_IN_PAGE = WRAP_RETURN_PAGE / WRAP_RETURN_SIZE,
+    STUBS = WRAP_RETURN_STUBS,
+    STUBS_IN_PAGE = WRAP_RETURN_PAGE / ARCH_STUB_SIZE,
     BUCKETS = 2048,
 };
 
@@ -34,10 +34,10 @@ uintptr_t returns_resume_for(uintptr_t site)
         /* Last, so that a child forked by another thread finds the table whole. */
         __atomic_store_n(bucket, (uint16_t)stub, __ATOMIC_RELEASE);
     }
-    return (uintptr_t)arch_return_stubs + stub * WRAP_RETURN_SIZE + ARCH_RESUME_OFFSET;
+    return (uintptr_t)arch_return_stubs + stub * ARCH_STUB_SIZE + ARCH_RESUME_OFFSET;
 }
 
 uintptr_t returns_site_of(uintptr_t address)
 {
-    return return_table[(address - (uintptr_t)arch_return_stubs) / WRAP_RETURN_SIZE].site;
+    return return_table[(address - (uintptr_t)arch_return_stubs) / ARCH_STUB_SIZE].site;
 }

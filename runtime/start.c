@@ -168,6 +168,7 @@ static Hub *create_hub(const Survey *survey, const Invocation *invocation, WrapM
     if (!hub)
         return NULL;
     hub->mode = mode;
+    hub->page_size = getauxval(AT_PAGESZ);
     hub->paused = is_standby_asked(invocation);
     hub->control = hub->paused ? WRAP_CONTROL_STANDBY : WRAP_CONTROL_NONE;
     hub->program = survey->program;

@@ -18,7 +18,6 @@
 #include <linux/limits.h>
 #include <linux/perf_event.h>
 #include <stdatomic.h>
-#include <time.h>
 
 typedef struct Copy Copy;
 typedef struct Hub Hub;
@@ -81,6 +80,7 @@ struct Path {
     WrapTraffic *traffic;
     Split *split;         /* of a gate; see arguments.h */
     const Values *values; /* of a variant */
+    uint64_t kept_at; /* where the function saves `resume` itself: how far below the slot it was */
 };
 
 typedef struct {
@@ -196,8 +196,6 @@ struct Session {
     char trace_path[PATH_MAX];
 };
 
-typedef int ClockFunction(clockid_t, struct timespec *);
-
 enum { MAX_COMMAND = 16384 };
 
 typedef struct {
@@ -217,8 +215,9 @@ struct Hub {
     Copy *copies;
     WrapMode mode;
     WrapClock clock;
-    ClockFunction *read_clock; /* NULL without a vDSO */
+    ArchClock *read_clock; /* NULL without a vDSO */
     uint32_t last_id;
+    size_t page_size;
     int first_pid;
     Launcher launcher;
     uint64_t error_device, error_inode;  /* what standard error was at the start */
@@ -301,6 +300,7 @@ CHECK_OFFSET(Path, resume, PATH_RESUME);
 CHECK_OFFSET(Path, context, PATH_CONTEXT);
 CHECK_OFFSET(Path, stub, PATH_STUB);
 CHECK_OFFSET(Path, kind, PATH_KIND);
+CHECK_OFFSET(Path, kept_at, PATH_KEPT_AT);
 CHECK_OFFSET(Hints, paths, (long)sizeof(Hints) + THREAD_HINTS);
 CHECK_OFFSET(Hints, calm, (long)sizeof(Hints) + THREAD_CALM);
 _Static_assert(sizeof(Frame) == FRAME_SIZE, "FRAME_SIZE");

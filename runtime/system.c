@@ -3,6 +3,7 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <linux/futex.h>
 #include <signal.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
@@ -24,10 +25,24 @@ bool system_thread_exists(int pid, int tid)
     return SYSTEM_CALL(SYS_tgkill, pid, tid, 0) != -ESRCH;
 }
 
+/* Containers and emulators may refuse process_vm_readv. A requeue of no waiters only compares. */
+static bool futex_can_read(uintptr_t address)
+{
+    const uintptr_t word = address & ~(uintptr_t)(sizeof(int) - 1);
+    const long result = SYSTEM_CALL(SYS_futex, word, FUTEX_CMP_REQUEUE_PRIVATE, 0, 0, word, 0);
+    return result == 0 || result == -EAGAIN;
+}
+
 bool system_read_memory(void *place, uintptr_t address, size_t size)
 {
     const struct iovec here = {place, size}, there = {(void *)address, size};
-    return SYSTEM_CALL(SYS_process_vm_readv, system_pid(), &here, 1, &there, 1, 0) == (long)size;
+    const long result = SYSTEM_CALL(SYS_process_vm_readv, system_pid(), &here, 1, &there, 1, 0);
+    if ((result != -ENOSYS && result != -EPERM) || !futex_can_read(address) ||
+        !futex_can_read(address + size - 1))
+        return result == (long)size;
+    for (size_t i = 0; i < size; i++)
+        ((char *)place)[i] = ((const volatile char *)address)[i];
+    return true;
 }
 
 bool system_can_read(uintptr_t address)

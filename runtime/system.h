@@ -22,7 +22,7 @@ static inline size_t align_up(size_t size, size_t alignment)
 int system_pid(void);
 int system_tid(void);
 bool system_thread_exists(int pid, int tid);
-/* Copies, or returns false where a load would fault. */
+/* Copies up to a page, or returns false where a load would fault. */
 bool system_read_memory(void *place, uintptr_t address, size_t size);
 bool system_can_read(uintptr_t address);
 bool system_on_signal_stack(void);

@@ -77,7 +77,7 @@ END
     both gcc -O2 main.c -L. -ldemo -Wl,-rpath,"$PWD"
     same
     equal "$(split mixed)" "$expected"
-    same_under_wraprun --wrap=demo
+    same_under_wraprun "--wrap=${TEST_EMULATED:+./lib}demo${TEST_EMULATED:+.so}" # it cannot ask qemu what is loaded
     equal "$(split mixed)" "$expected"
 }
 
@@ -92,7 +92,7 @@ typedef struct { long cells[4]; } Big;
 Big grow(unsigned, short, _Bool, Big, int); int bare(int);
 int main(void) { return grow(4000000000U, -3, 1, (Big){{0}}, 9).cells[1] + bare(0); }
 END
-    WRAP_ARGS='grow:n,step,twice,after bare:n' WRAP_OUT=run run ./wrapped
+    WRAP_ARGS='grow:n,step,twice,after bare:n' WRAP_OUT=run run "${LAUNCH[@]}" ./wrapped
     equal "$(sort <<<"$output")" "wrap: WRAP_ARGS: 'after' is left out: grow has no such parameter whose place is known; \`wrapgen scan\` lists them
 wrap: WRAP_ARGS: 'n' is left out: bare had no debug information at hand; give the parameter's number"
     equal "$(split grow)" '[[[4000000000,-3,1],1]]'
@@ -210,7 +210,7 @@ END
         holds 'f("two").by_arguments[0].labels == ["2"]'
     done
     while read -r text why; do
-        WRAP_ARGS=$text WRAP_OUT=bad ./wrapped >out 2>error
+        WRAP_ARGS=$text WRAP_OUT=bad "${LAUNCH[@]}" ./wrapped >out 2>error
         equal "$(cat out)" 5
         contains "$(cat error)" "wrap: WRAP_ARGS: $why"
     done <<'END'
@@ -226,6 +226,7 @@ END
     WRAP_RECIPES=recipes refuses 1 "wrapgen: recipes/demo.recipe:1: 'two:1x' names no argument; write its name, or its number from 1 as in f:2, f:*3 or f:1p" wrapgen list
 }
 
+# bats test_tags=native
 @test "auto takes the recipes' choices: Fortran's dgemm by its sizes" {
     need gfortran libblas.so
     cat >main.f90 <<'END'

@@ -8,8 +8,8 @@ load helper
     for seed in 1 2; do
         ./signatures $seed 60
         rm -f libdemo.a
-        member generated.c -O1 -march=native -w -Wno-psabi <callee.c
-        gcc -O1 -fno-inline -march=native -w -Wno-psabi -c caller.c
+        member generated.c -O1 "$WIDEST" -w -Wno-psabi <callee.c
+        gcc -O1 -fno-inline "$WIDEST" -w -Wno-psabi -c caller.c
         both gcc caller.o libdemo.a
         # With a filter, the slow path goes into libc's vector code.
         WRAP_FILTER=filter in_every_mode f{0..59}=2
@@ -18,6 +18,7 @@ load helper
     done
 }
 
+# bats test_tags=x86_64
 @test "hand-written code may pass and keep values in every register" {
     member registers.S <<'END'
     .globl add_to_all
@@ -70,6 +71,7 @@ END
     equal "${lines[10]}" 1111111111111115
 }
 
+# bats test_tags=x86_64
 @test "hand-written code may fall through, keep data in text, and do without types and sizes" {
     member hand.S <<'END'
     .globl first, second, untyped, table
@@ -99,6 +101,7 @@ END
     equal "$output" "1011 1001 7 1000"
 }
 
+# bats test_tags=x86_64
 @test "the static chain arrives" {
     member chain.S <<'END'
     .globl chain
@@ -153,7 +156,7 @@ int main(void)
 }
 END
     in_every_mode look=3
-    equal "$(WRAP_OUT=/proc/none ./wrapped 2>/dev/null)" "$output"
+    equal "$(WRAP_OUT=/proc/none "${LAUNCH[@]}" ./wrapped 2>/dev/null)" "$output"
 }
 
 @test "Fortran's hidden lengths and character results arrive, and module names are demangled" {
@@ -202,7 +205,7 @@ END
 
 @test "vector arguments survive new threads, growing tables and a storm of signals" {
     cat >vector.h <<<'typedef double Vector __attribute__((vector_size(64))); Vector twice(Vector, Vector);'
-    member twice.c -march=native -Wno-psabi <<'END'
+    member twice.c "$WIDEST" -Wno-psabi <<'END'
 #include "vector.h"
 Vector twice(Vector a, Vector b) { return a + a + b; }
 END
@@ -243,8 +246,8 @@ int main(void)
 }
 END
     # Call sites in a shared object make the slow path ask the loader.
-    gcc -O1 -march=native -Wno-psabi -shared -fPIC sites.c -o libsites.so
-    both gcc -O2 -march=native -Wno-psabi -pthread main.c ./libsites.so libdemo.a
+    gcc -O1 "$WIDEST" -Wno-psabi -shared -fPIC sites.c -o libsites.so
+    both gcc -O2 "$WIDEST" -Wno-psabi -pthread main.c ./libsites.so libdemo.a
     same
     equal "$output" "0 wrong"
     counted "twice=$((20000 + $(cat handled)))"

@@ -4,6 +4,9 @@
 ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 BUILD=${TEST_BUILD:-$ROOT/build}
 LAUNCH=()
+WIDEST=-march=native
+PROTECTED=-fcf-protection
+[ "$(uname -m)" = x86_64 ] || PROTECTED=-mbranch-protection=standard
 
 setup() {
     unset "${!WRAP@}" "${!SLURM_@}" COLUMNS NO_COLOR XDG_CACHE_HOME MAKEFLAGS MAKELEVEL MFLAGS CC CFLAGS
@@ -13,6 +16,30 @@ setup() {
     export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1
     mkdir "$HOME" "$TMPDIR" "$BATS_TEST_TMPDIR/work"
     cd "$BATS_TEST_TMPDIR/work" || return
+    [ -z "${TEST_EMULATED:-}" ] || emulate_aarch64
+}
+
+# From here on, the usual tools build for AArch64, and `same` runs under qemu. cc stays this
+# machine's.
+emulate_aarch64() {
+    local tool prefix=aarch64-linux-gnu shims=$BATS_TEST_TMPDIR/shims
+    need $prefix-{gcc,g++,gfortran} qemu-aarch64
+    mkdir "$shims"
+    for tool in gcc g++ gfortran gcc-ar ar nm objcopy strip; do
+        ln -s "$(command -v $prefix-$tool)" "$shims/$tool"
+    done
+    for tool in ld.lld ld.mold; do
+        ! command -v $tool >/dev/null || ln -s "$(command -v $tool)" "$shims/$prefix-$tool"
+    done
+    for tool in clang clang++; do
+        command -v $tool >/dev/null || continue
+        printf '#!/bin/sh\nexec %s --target=%s "$@"\n' "$(command -v $tool)" $prefix >"$shims/$tool"
+        chmod +x "$shims/$tool"
+    done
+    export PATH=$shims:$PATH WRAP_CC=gcc WRAP_CXX=g++ QEMU_LD_PREFIX=/usr/$prefix QEMU_CPU=max,pauth-impdef=on
+    LAUNCH=(qemu-aarch64)
+    # shellcheck disable=SC2034 # for the suites
+    WIDEST=-march=armv8.2-a+sve PROTECTED=-mbranch-protection=standard
 }
 
 fail() {
@@ -111,7 +138,9 @@ same() {
     run timeout 120 "${LAUNCH[@]}" ./plain "$@"
     local plain_output=$output
     equal "plain: $status" "plain: ${STATUS:-0}"
-    WRAP_OUT=run run timeout 120 "${LAUNCH[@]}" ./wrapped "$@"
+    local launch=("${LAUNCH[@]}")
+    [ -z "${TEST_EMULATED:-}" ] || [ "$(head -c2 wrapped)" != '#!' ] || launch=()
+    WRAP_OUT=run run timeout 120 "${launch[@]}" ./wrapped "$@"
     equal "$output" "$plain_output"
     equal "wrapped: $status" "wrapped: ${STATUS:-0}"
 }
@@ -119,7 +148,8 @@ same() {
 # same_under_wraprun OPTIONS...: like `same`, for the plain program under wraprun.
 same_under_wraprun() {
     rm -f wrapped
-    printf '#!/bin/sh\nexec wraprun %s ./plain "$@"\n' "$*" >wrapped
+    printf '#!/bin/sh\nexec wraprun %s %s ./plain "$@"\n' "$*" \
+        "${TEST_EMULATED:+${LAUNCH[*]} -E LD_PRELOAD=$BUILD/lib/wrapcc/aarch64/libwrapcc-preload.so}" >wrapped
     chmod +x wrapped
     same
 }

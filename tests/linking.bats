@@ -79,6 +79,7 @@ matrix() {
     matrix clang
 }
 
+# bats test_tags=x86_64
 @test "the same for code built -fno-pic, -fPIC, -fno-plt, for the large model, or by an old assembler" {
     for flags in -fno-pic -fPIC "-fPIC -fno-plt" -Wa,-mrelax-relocations=no -O0 -mindirect-branch=thunk; do
         rm -f libdemo.a
@@ -354,21 +355,24 @@ END
 
 @test "members with more than 65,280 sections work, before or only after wrapping" {
     need ld.lld
+    # shellcheck disable=SC2016 # an immediate
+    [[ $(gcc -dumpmachine) == x86_64* ]] && code='mov $%d, %%eax' || code='mov w0, %d'
     for count in 14000 66000; do
         rm -f libdemo.a
-        awk -v count=$count 'BEGIN {
+        awk -v count=$count -v code="$code" 'BEGIN {
             for (i = 0; i < count; i++) {
-                printf ".section .text.f%d,\"ax\"\nf%d: mov $%d, %%eax; ret\n", i, i, i
+                printf ".section .text.f%d,\"ax\"\nf%d: " code "; ret\n", i, i, i % 65536
                 if (i >= count - 14000) printf ".globl f%d\n.type f%d, @function\n", i, i
             }
             print ".section .note.GNU-stack,\"\",@progbits" }' | member huge.s
-        echo "int f$((count - 1))(void); int main(void) { return f$((count - 1))() != $count - 1; }" >main.c
+        echo "int f$((count - 1))(void); int main(void) { return f$((count - 1))() != ($count - 1) % 65536; }" >main.c
         both gcc -fuse-ld=lld main.c libdemo.a
         same
         counted "f$((count - 1))=1"
     done
 }
 
+# bats test_tags=x86_64
 @test "the stack stays non-executable, and CET markings stay" {
     demo_program -fcf-protection=full
     both gcc main.c libdemo.a

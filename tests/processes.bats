@@ -300,9 +300,11 @@ END
 }
 
 @test "the runtime needs only these few things of libc, and uses no vector register" {
-    equal "$(nm --undefined-only "$BUILD"/lib/wrapcc/*/runtime.o | awk '$1 == "U" { print $2 }' | xargs)" \
-        "_GLOBAL_OFFSET_TABLE_ __cxa_atexit __errno_location dl_iterate_phdr fnmatch getauxval"
-    lacks "$(objdump -d "$BUILD"/lib/wrapcc/*/runtime.o | sed -E '/<(arch_detours|keep.*_with_arguments)>:/,/^$/d')" mm0
+    for runtime in "$BUILD"/lib/wrapcc/*/runtime.o; do
+        equal "$(nm --undefined-only "$runtime" | awk '$1 == "U" && $2 != "_GLOBAL_OFFSET_TABLE_" { print $2 }' | xargs)" \
+            "__cxa_atexit __errno_location dl_iterate_phdr fnmatch getauxval"
+    done
+    lacks "$(objdump -d "$BUILD/lib/wrapcc/$(uname -m)/runtime.o" | sed -E '/<(arch_detours|keep.*_with_arguments)>:/,/^$/d')" mm0
 }
 
 @test "the fast path makes no system call" {

@@ -8,11 +8,15 @@ trap 'rm -rf "$logs"' EXIT
 
 # The suites that are about the commands, and not the runtime.
 sanitized=(bad_input cache compare driver exports filter install report scan)
+# Those that run for AArch64 too, but for the tests tagged x86_64 or native.
+emulated=(stacks linking calls unwinding shared source arguments)
 
+# run_suite SUITE BUILD LABEL [TAGS]
 run_suite() {
-    local suite=$1 build=$2 label=$3
+    local suite=$1 build=$2 label=$3 tags=${4:-}
+    [ "$(uname -m)" = x86_64 ] || tags='!x86_64'
     local log=$logs/$suite$label
-    TEST_BUILD=$build bats --tap "$suite.bats" >"$log" 2>&1 </dev/null ||
+    TEST_BUILD=$build bats --tap ${tags:+--filter-tags "$tags"} "$suite.bats" >"$log" 2>&1 </dev/null ||
         grep -q '^not ok' "$log" || echo "not ok $suite.bats did not run to its end" >>"$log"
     sed "1i # $suite$label" "$log"
 }
@@ -22,6 +26,9 @@ start() {
     run_suite "$@" &
 }
 
+for suite in "${emulated[@]}"; do
+    [ "$(uname -m)" = aarch64 ] || TEST_EMULATED=1 start "$suite" "$build" " for AArch64" '!x86_64,!native'
+done
 for file in *.bats; do
     start "${file%.bats}" "$build" ""
 done

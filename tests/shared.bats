@@ -46,7 +46,7 @@ END
 
 @test "addresses, overrides, versions and IFUNCs are kept, however the two sides were linked" {
     need ld.gold ld.lld ld.mold
-    for library in "" -Wl,-Bsymbolic-functions "-fno-plt -Wl,-z,now -fcf-protection" -Wl,--hash-style=sysv; do
+    for library in "" -Wl,-Bsymbolic-functions "-fno-plt -Wl,-z,now $PROTECTED" -Wl,--hash-style=sysv; do
         # shellcheck disable=SC2086 # several flags
         hard_case $library
         for flags in "" -Wl,-z,now -fno-plt "-no-pie -fno-pic" -fuse-ld={gold,lld,mold}; do
@@ -94,6 +94,7 @@ END
     done
 }
 
+# bats test_tags=x86_64
 @test "a function that cannot be diverted is left alone, and the report names it" {
     cat >loop.S <<'END'
     .globl count_down, fine
@@ -119,6 +120,7 @@ END
     contains "$(wrapprof run)" "go unseen, as the code could not be diverted safely: count_down."
 }
 
+# bats test_tags=x86_64
 @test "the decoder agrees with objdump on the length of every instruction that it knows" {
     need libfftw3.so libgmp.so
     cc -O1 -I"$ROOT" "$ROOT/tests/programs/lengths.c" "$ROOT/runtime/arch/x86_64/shared/decode.c" -o lengths
@@ -128,6 +130,7 @@ END
     [[ $(cat result) =~ ^(9[0-9]|100)$ ]] || fail "$(head result)"
 }
 
+# bats test_tags=native
 @test "a library that only another needs is reached, and the report says which calls which" {
     shared inner <<<'int inner(void) { return 1; }'
     shared outer -linner <<<'int inner(void); int outer(void) { return inner() + inner(); }'
@@ -165,6 +168,7 @@ END
     paths start=20 start/inner=20 entry=20 entry/inner=20
 }
 
+# bats test_tags=native
 @test "wraprun follows a script's children into one run, and ends as the command does" {
     shared demo <<<'int one(void) { return 1; }'
     echo 'int one(void); int main(void) { return one(); }' >main.c
@@ -177,6 +181,7 @@ END
     holds '.processes == 3 and .launches == 1 and .complete'
 }
 
+# bats test_tags=native
 @test "wraprun works from a path with a space, and off mode changes no code" {
     shared demo <<<'int one(void) { return 1; }'
     echo 'int one(void); int main(void) { return one() - 1; }' >main.c
@@ -189,6 +194,7 @@ END
     equal "$(WRAP_MODE=off wraprun --wrap=m awk 1 /proc/self/maps | grep -c "$new_code")" 0
 }
 
+# bats test_tags=native
 @test "wraprun says why it cannot measure a static or set-gid program" {
     gcc -static -x c - -o fixed <<<'int main(void) {}'
     refuses 1 "wraprun: ./fixed: it is linked statically, so it loads no library; link it again with wrapcc" wraprun --wrap=m ./fixed
@@ -200,6 +206,7 @@ END
     refuses 1 "wraprun: ./special: it is set-uid or set-gid, so the loader lets nothing into it; run a copy without that bit" wraprun --wrap=m ./special
 }
 
+# bats test_tags=native
 @test "numpy's BLAS, which Python opens with dlopen" {
     /usr/bin/python3 -c 'import numpy' || missing numpy
     script='import numpy; a = numpy.arange(400.).reshape(20, 20); print(sum((a @ a)[3, 4] for _ in range(7)))'
@@ -207,6 +214,7 @@ END
     holds 'f("cblas_dgemm").calls == 7'
 }
 
+# bats test_tags=native
 @test "the ranks of mpirun land in one run, with wraprun inside or outside" {
     need mpicc mpirun
     cat >main.c <<<'#include <mpi.h>

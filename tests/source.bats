@@ -133,6 +133,7 @@ END
     counted main=1 apply=1 phase=1 block=1 one=1 two=1
 }
 
+# bats test_tags=native
 @test "recursion, threads, signals and fork keep exact counts" {
     cat >main.c <<'END'
 #include <pthread.h>

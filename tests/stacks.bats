@@ -131,6 +131,7 @@ END
     equal "${#lines[@]}" 36
 }
 
+# bats test_tags=x86_64
 @test "a wrapped function may return twice" {
     member twice.S <<'END'
     .globl mark, back_to
@@ -159,6 +160,7 @@ END
     equal "$output" $'first\nsecond'
 }
 
+# bats test_tags=x86_64
 @test "a conservative collector sees a pointer that only a saved register holds" {
     need libgc.so
     demo_library
@@ -194,6 +196,7 @@ END
     equal "${lines[*]}" "1 1 1 1 1"
 }
 
+# bats test_tags=x86_64
 @test "a signal handler may call in at every instruction, on its own stack or not" {
     demo_library
     member forward.c <<<'long forward(int (*f)(void)) { return f(); }'
@@ -319,6 +322,7 @@ END
     contains "$(wrapprof run)" "Past 262144 call paths"
 }
 
+# bats test_tags=x86_64
 @test "past the limit of call sites counts stay exact, and the report says what it folded" {
     demo_library
     cat >sites.S <<'END'

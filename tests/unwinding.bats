@@ -53,6 +53,7 @@ END
     exceptions g++ -static
 }
 
+# bats test_tags=native
 @test "exceptions with LLVM's libunwind" {
     need clang++ ld.lld
     exceptions clang++ -stdlib=libc++ -rtlib=compiler-rt -unwindlib=libunwind -fuse-ld=lld
@@ -98,6 +99,7 @@ END
     equal "$output" $'middle\nmain'
 }
 
+# bats test_tags=native
 @test "gdb reaches main from every instruction of a wrapped call" {
     need gdb
     tracing_program
@@ -116,6 +118,7 @@ END
     contains "$output" leave_stub
 }
 
+# bats test_tags=native
 @test "valgrind finds nothing to say" {
     need valgrind
     demo_program -g

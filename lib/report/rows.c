@@ -23,13 +23,11 @@ static void row_free(void *data)
 }
 
 /* Says whether a caller's row would add nothing. A region's work is named by its place already, and
- * its code is its function's. A bare address under a measured call is somewhere in that call.
- * The outermost of the program's own functions are called by the C library. */
+ * its code is its function's. A bare address under a measured call is somewhere in that call. */
 static bool is_made_by(const Site *site, const Node *caller, const Node *node)
 {
     const bool in_region = caller->function && flags_are_of_label(caller->function->flags);
-    if (node->function->flags & WRAP_FUNCTION_NAMED_BY_SITE ||
-        (caller->function ? site->nameless : node->function->flags & WRAP_FUNCTION_SOURCE))
+    if (node->function->flags & WRAP_FUNCTION_NAMED_BY_SITE || (site->nameless && caller->function))
         return true;
     for (const Site *own = in_region ? caller->site : NULL; own; own = own->inlined_at)
         if (strcmp(site->caller, own->caller) == 0)

@@ -81,7 +81,9 @@ static Node *make_node(const Reader *reader, const Place *place)
 {
     Run *run = reader->run;
     RunFunction *function = place->function;
-    const bool wanted = reader->options.sites || function->library->observed;
+    const bool starts_thread = function->flags & WRAP_FUNCTION_SOURCE && !place->parent->function &&
+                               place->module && sites_is_libc(place->module);
+    const bool wanted = (reader->options.sites || function->library->observed) && !starts_thread;
     const Site *site =
         wanted && place->module ? sites_resolve(run->sites, place->module, place->address) : NULL;
     if (site && site->inlined_at && place->flags & WRAP_NODE_INLINED)

@@ -4,6 +4,7 @@
 #include "lib/basics/files.h"
 #include "lib/basics/symbols.h"
 #include "lib/basics/words.h"
+#include "runtime/common/aliases.h"
 
 #include <dwarf.h>
 #include <stdlib.h>
@@ -96,6 +97,11 @@ RunModule *sites_module(Sites *sites, const WrapModule *record)
 const GPtrArray *sites_modules(const Sites *sites)
 {
     return sites->in_order;
+}
+
+bool sites_is_libc(const RunModule *module)
+{
+    return span_is(library_short_name(module->path), "c");
 }
 
 const GPtrArray *sites_notes(const Sites *sites)

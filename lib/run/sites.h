@@ -30,6 +30,7 @@ void sites_free(Sites *sites);
 RunModule *sites_module(Sites *sites, const WrapModule *record);
 /* All RunModules, in the order in which they were met. */
 const GPtrArray *sites_modules(const Sites *sites);
+bool sites_is_libc(const RunModule *module);
 /* The path of the file that ran, or of its copy; NULL, with a note, if neither is there. */
 const char *sites_file(Sites *sites, RunModule *module);
 const Site *sites_resolve(Sites *sites, RunModule *module, uint32_t return_address);

@@ -86,10 +86,11 @@ Calling alias_calling(const char *symbol)
         "__x86_indirect_* __x86_return_thunk __llvm_retpoline_* __morestack* __generic_morestack* "
         "__generic_releasestack __sse_savms64* __sse_resms64* __avx_savms64* __avx_resms64* "
         "__fentry__ mcount _mcount __tls_get_addr __rust_probestack __chkstk* __intel_cpu_* "
-        "_start _init _fini ";
+        "__aarch64_* __arm_* __hwasan_check_* _start _init _fini ";
     static const char by_return_address[] =
         "setjmp _setjmp sigsetjmp __sigsetjmp getcontext savectx vfork __vfork dlopen dlmopen "
         "dlsym dlvsym backtrace unw_backtrace unw_getcontext __unw_getcontext _Ux86_64_getcontext* "
+        "_Uaarch64_getcontext* "
         "_Unwind_* __cxa_throw __cxa_rethrow __gxx_personality_* __gcc_personality_* "
         "__cyg_profile_func_* ";
     if (*symbol >= 'A' && *symbol <= 'Z')

@@ -1,9 +1,8 @@
 #include "runtime/shared/divert.h"
 
+#include "runtime/shared/code.h"
 #include "runtime/shared/patch.h"
 #include "runtime/start.h"
-
-#include "code.h"
 
 typedef struct {
     SharedDescriptor shared;
@@ -49,7 +48,7 @@ void divert_slot(const Dynamic *caller, const Elf64_Rela *relocation, Library *l
         return;
     }
     stub->target = *(const uintptr_t *)slot;
-    code_write_jump_through(fill_stub(stub, code, library, function), &stub->target);
+    code_write_jump_through(fill_stub(stub, code, library, function), &stub->target, slot);
     stub->shared.descriptor.flags |= counted ? 0 : WRAP_FUNCTION_UNCOUNTED;
     function->route = ROUTE_SLOTS;
     if (!caller->binds_now)

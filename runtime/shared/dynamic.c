@@ -1,6 +1,7 @@
 #include "runtime/shared/dynamic.h"
 
 #include "runtime/modules.h"
+#include "runtime/shared/code.h"
 #include "runtime/system.h"
 
 #include <sys/mman.h>
@@ -165,7 +166,7 @@ const Elf64_Sym *dynamic_find(const Dynamic *dynamic, const char *name, uint32_t
 
 int dynamic_protection(const Dynamic *dynamic, uintptr_t address, Range *extent)
 {
-    const uintptr_t page = ~(uintptr_t)(PAGE - 1);
+    const uintptr_t page = ~(uintptr_t)(this_copy.hub->page_size - 1);
     int protection = PROT_NONE;
     for (size_t i = 0; i < dynamic->module.segment_count; i++) {
         const Elf64_Phdr *segment = &dynamic->module.segments[i];
@@ -176,10 +177,10 @@ int dynamic_protection(const Dynamic *dynamic, uintptr_t address, Range *extent)
             return PROT_READ;
         }
         if (segment->p_type == PT_LOAD && range_holds((Range){start, end}, address)) {
-            *extent = (Range){start & page, align_up(end, PAGE)};
+            *extent = (Range){start & page, align_up(end, this_copy.hub->page_size)};
             protection = (segment->p_flags & PF_R ? PROT_READ : 0) |
                          (segment->p_flags & PF_W ? PROT_WRITE : 0) |
-                         (segment->p_flags & PF_X ? PROT_EXEC : 0);
+                         (segment->p_flags & PF_X ? code_protection(&dynamic->module) : 0);
         }
     }
     return protection;

@@ -1,5 +1,6 @@
 #include "runtime/shared/patch.h"
 
+#include "runtime/shared/code.h"
 #include "runtime/system.h"
 
 #include <sys/mman.h>
@@ -33,9 +34,9 @@ static void *take(Arena *arena, size_t size)
         if (!space)
             return NULL;
         SYSTEM_CALL(SYS_madvise, space, CODE_SPACE + DATA_SPACE, MADV_NOHUGEPAGE);
-        code = (Arena){space, space + CODE_SPACE};
-        data = (Arena){code.end, code.end + DATA_SPACE};
-        unsealed = space;
+        data = (Arena){space, space + DATA_SPACE};
+        code = (Arena){data.end, data.end + CODE_SPACE}; /* nearest to what is loaded already */
+        unsealed = code.next;
     }
     if (size > (size_t)(arena->end - arena->next)) {
         ran_out = true;
@@ -101,11 +102,13 @@ static void apply(const Write *write)
     }
     for (size_t i = 0; i < write->size; i++)
         ((uint8_t *)write->address)[i] = (uint8_t)(write->bytes >> 8 * i);
+    code_publish((Range){write->address, write->address + write->size});
 }
 
 bool patch_commit(void)
 {
-    code.next = (char *)align_up((uintptr_t)code.next, PAGE);
+    code_publish((Range){(uintptr_t)unsealed, (uintptr_t)code.next});
+    code.next = (char *)align_up((uintptr_t)code.next, this_copy.hub->page_size);
     const bool sealed =
         code.next == unsealed ||
         protect((Range){(uintptr_t)unsealed, (uintptr_t)code.next}, PROT_READ | PROT_EXEC);

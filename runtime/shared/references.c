@@ -1,10 +1,9 @@
 #include "runtime/shared/references.h"
 
+#include "runtime/shared/code.h"
 #include "runtime/shared/divert.h"
 #include "runtime/shared/patch.h"
 #include "runtime/system.h"
-
-#include "code.h"
 
 #include <fcntl.h>
 #include <sys/stat.h>
@@ -79,7 +78,7 @@ static void take_addresses(const Pass *pass, const Loaded *module)
     const Dynamic *dynamic = &module->dynamic;
     for (size_t i = module->library ? 0 : dynamic->relative_count; i < dynamic->data.count; i++) {
         const Elf64_Rela *relocation = &dynamic->data.first[i];
-        if (code_relocation_is_address(ELF64_R_TYPE(relocation->r_info)))
+        if (arch_relocation_is_address(ELF64_R_TYPE(relocation->r_info)))
             take_address(pass, module, dynamic->module.bias + relocation->r_offset, relocation);
     }
     if (module->library)
@@ -154,7 +153,7 @@ static void take_slots(const Pass *pass, const Loaded *module, bool own)
     for (size_t i = 0; i < dynamic->slots.count; i++) {
         const Elf64_Rela *relocation = &dynamic->slots.first[i];
         const size_t symbol = ELF64_R_SYM(relocation->r_info);
-        if (ELF64_R_TYPE(relocation->r_info) == CODE_SLOT_RELOCATION &&
+        if (ELF64_R_TYPE(relocation->r_info) == ARCH_SLOT_RELOCATION &&
             own == (dynamic->symbols[symbol].st_shndx != SHN_UNDEF))
             take_slot(pass, module, relocation);
     }

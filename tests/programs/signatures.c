@@ -19,7 +19,7 @@ static const Type types[] = {
     {"double", "SCALAR", true},
     {"long double", "SCALAR", true},
     {"__int128", "WIDE", false},
-    {"__float128", "SCALAR", false},
+    {"_Float128", "SCALAR", false},
     {"float _Complex", "COMPLEX", true},
     {"double _Complex", "COMPLEX", true},
     {"long double _Complex", "COMPLEX", true},
@@ -34,6 +34,8 @@ static const Type types[] = {
 
 static const char prelude[] =
     "#include <stdarg.h>\n#include <stdio.h>\n#include <stdlib.h>\n#include <string.h>\n"
+    "#ifdef __x86_64__\n#define OTHER_ABI ms_abi\n#else\n#define OTHER_ABI "
+    "aarch64_vector_pcs\n#endif\n"
     "typedef struct { long a, b; } Pair;\n"
     "typedef struct { double a; long b; } Mixed;\n"
     "typedef struct { float a[3]; } Floats;\n"
@@ -56,7 +58,7 @@ enum { MOST_PARAMETERS = 24, TYPES = sizeof types / sizeof *types };
 
 typedef struct {
     int number, count, named;
-    bool microsoft;
+    bool other_abi;
     const Type *result, *parameters[MOST_PARAMETERS];
 } Signature;
 
@@ -72,7 +74,7 @@ static Signature draw(int number)
 {
     Signature signature = {.number = number, .count = below(MOST_PARAMETERS + 1)};
     const int kind = below(4);
-    signature.microsoft = kind == 0;
+    signature.other_abi = kind == 0;
     signature.named = kind == 1 && signature.count ? 1 + below(signature.count) : signature.count;
     signature.result = &types[below(TYPES)];
     for (int i = 0; i < signature.count; i++)
@@ -89,7 +91,7 @@ static int value_of(const Signature *signature, int place)
 
 static void declare(FILE *file, const Signature *signature)
 {
-    fprintf(file, "%s%s f%d(%s", signature->microsoft ? "__attribute__((ms_abi)) " : "",
+    fprintf(file, "%s%s f%d(%s", signature->other_abi ? "__attribute__((OTHER_ABI)) " : "",
             signature->result->name, signature->number, signature->count ? "" : "void");
     for (int i = 0; i < signature->named && i < signature->count; i++)
         fprintf(file, "%s%s p%d", i ? ", " : "", signature->parameters[i]->name, i);

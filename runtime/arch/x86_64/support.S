@@ -158,14 +158,3 @@ function arch_detours, WRAP_DETOUR_SIZE
     .set place, place + 16
     .endr
 end arch_detours
-
-/* Other copies of the runtime find this one by its note, whatever the linker did to symbols. */
-    .section .note.wrapcc, "a", @note
-    .balign 4
-    .globl copy_note
-    .hidden copy_note
-copy_note:
-    .long   7, 4, WRAP_NOTE_COPY
-    .asciz  WRAP_NOTE_OWNER
-    .balign 4
-    .long   this_copy - .

@@ -17,6 +17,7 @@
  * In between, %rsi is the Thread, %rcx a Frame, %r11 the descriptor and then the Path, and %rdx,
  * which is saved only where it is needed, the time. A signal handler may run all of this between any two instructions. */
 #include "runtime/layout.h"
+#include "arch.h"
 #include "runtime/arch/x86_64/common.inc"
 #include "runtime/arch/x86_64/pieces.inc"
 
@@ -300,7 +301,7 @@ function arch_return_stubs, WRAP_RETURN_PAGE
     .cfi_personality 0x1b, unwind_personality
     cfi_in_stub
     .set place, 0
-    .rept WRAP_RETURN_PAGES * WRAP_RETURN_PAGE / WRAP_RETURN_SIZE
+    .rept WRAP_RETURN_STUBS
     .if place % WRAP_RETURN_PAGE == 0
     .quad   return_table - . + place, 0
     .else
@@ -310,6 +311,6 @@ function arch_return_stubs, WRAP_RETURN_PAGE
     .long   .Lleave - . - 4
     int3
     .endif
-    .set place, place + WRAP_RETURN_SIZE
+    .set place, place + ARCH_STUB_SIZE
     .endr
 end arch_return_stubs

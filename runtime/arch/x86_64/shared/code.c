@@ -1,6 +1,8 @@
-#include "code.h"
+#include "runtime/shared/code.h"
 
 #include "decode.h"
+
+#include <sys/mman.h>
 
 enum { JUMP_SIZE = 5, JUMP = 0xe9, SHORT_REACH = 135 };
 
@@ -47,8 +49,9 @@ uint8_t *code_write_entry(uint8_t *code, const WrapDescriptor *descriptor, const
     return writer.next;
 }
 
-void code_write_jump_through(uint8_t *code, const uintptr_t *target)
+void code_write_jump_through(uint8_t *code, const uintptr_t *target, uintptr_t slot)
 {
+    (void)slot;
     Writer writer = {code, true};
     PUT(&writer, "\xf3\x0f\x1e\xfa\xff\x25"); /* endbr64; jmp *target(%rip) */
     put_distance(&writer, (uintptr_t)target, 0);
@@ -164,4 +167,15 @@ bool code_move_start(Range function, uint8_t *moved, const uint8_t *stub, CodeJu
     const int64_t distance = (int64_t)((uintptr_t)stub - (start + JUMP_SIZE));
     *jump = (CodeJump){start, JUMP | (uint64_t)(uint32_t)distance << 8, JUMP_SIZE};
     return writer.fits && distance == (int32_t)distance;
+}
+
+void code_publish(Range range)
+{
+    (void)range;
+}
+
+int code_protection(const Module *module)
+{
+    (void)module;
+    return PROT_EXEC;
 }

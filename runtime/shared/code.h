@@ -1,4 +1,5 @@
-/* The x86-64 code that the runtime writes for shared libraries. */
+/* The code that the runtime writes for shared libraries. Each processor has it in
+ * arch/TARGET/shared/. */
 #ifndef WRAP_CODE_H
 #define WRAP_CODE_H
 
@@ -8,13 +9,7 @@ enum {
     CODE_SLOT_STUB_SIZE = 64,
     CODE_ENTRY_STUB_SIZE = 128,
     CODE_LOOK_AHEAD = 32, /* bytes past a function's end that may be read */
-    CODE_SLOT_RELOCATION = R_X86_64_JUMP_SLOT,
 };
-
-static inline bool code_relocation_is_address(uint32_t type)
-{
-    return type == R_X86_64_GLOB_DAT || type == R_X86_64_64 || type == R_X86_64_RELATIVE;
-}
 
 /* What a function's first bytes are to be replaced by. */
 typedef struct {
@@ -27,10 +22,16 @@ typedef struct {
  * that is NULL, calls go straight on there. */
 uint8_t *code_write_entry(uint8_t *code, const WrapDescriptor *descriptor,
                           const void *const *entry);
-void code_write_jump_through(uint8_t *code, const uintptr_t *target);
+/* Writes a jump to `*target`, as a PLT entry would make it for `slot`. */
+void code_write_jump_through(uint8_t *code, const uintptr_t *target, uintptr_t slot);
 
 /* Writes code at `moved` that does what the function's first instructions do and goes on in it,
  * and describes the jump to `stub` that can replace them. Returns false if that is not safe. */
 bool code_move_start(Range function, uint8_t *moved, const uint8_t *stub, CodeJump *jump);
+
+/* Makes sure that the processor sees new code. */
+void code_publish(Range range);
+/* The PROT_… bits that the loader adds for a module's code. */
+int code_protection(const Module *module);
 
 #endif
