@@ -23,7 +23,7 @@ static ArchClock *find_vdso_clock(void)
         for (size_t i = 0; i < table->sh_size / sizeof *symbols; i++)
             if (span_is(span_of(names + symbols[i].st_name), ARCH_VDSO_CLOCK))
                 return (ArchClock *)((uintptr_t)image + symbols[i].st_value -
-                                     first_segment->p_vaddr);
+                                     first_segment->p_vaddr + first_segment->p_offset);
     }
     return NULL;
 }
