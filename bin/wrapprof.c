@@ -202,7 +202,7 @@ static void settle_view(Options *options)
                                                : CONTEXT;
     view->source_folders = options->source_folders;
     options->read.sites =
-        options->command != COVERAGE &&
+        options->command != COVERAGE && options->command != FILTER &&
         (options->command != REPORT || view->by_site || view->format == FORMAT_JSON);
 }
 

@@ -27,7 +27,7 @@ $(BUILD)/node_modules: tests/readers/package.json
 bench:
 	$(call need,build demo bench)
 	@+$(SUBMAKE) all
-	@$(WITH_TOOLS) tests/bench/run.sh
+	@$(WITH_TOOLS) tests/bench/run.sh $(PARTS)
 
 sweep:
 	$(call need,build)
@@ -45,7 +45,7 @@ fuzz:
 $(BUILD)/parsers: $(BUILD)/objects/tools/tests/fuzz/parsers.o $(TOOL_ARCHIVE)
 	$(CC) $(CFLAGS) -fsanitize=fuzzer $^ $(TOOL_LIBS) -o $@
 
-CODE := $(shell find bin examples lib runtime tests wrapgen -name '*.[ch]' -o -name '*.js' -o -name '*.mjs')
+CODE := $(shell find bin examples lib runtime tests wrapgen -name '*.[ch]' -o -name '*.cc' -o -name '*.js' -o -name '*.mjs')
 SCRIPTS := .ci/run $(shell find mk tests -name '*.sh' -o -name '*.bash' -o -name '*.bats')
 TIDY := $(patsubst %,tidy/%,$(filter %.c,$(CODE)))
 

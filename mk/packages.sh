@@ -12,12 +12,13 @@ packages_of() {
     check) echo bats jq g++ gfortran gdb valgrind strace clang lld mold llvm libclang-rt-dev \
         libc++-dev libc++abi-dev libgc-dev libgmp-dev liblapack-dev libblas-dev libsqlite3-dev \
         cmake meson ninja-build ccache autoconf automake libtool petsc-dev openmpi-bin libhdf5-dev \
-        python3-numpy environment-modules mpich libmpich-dev libomp-dev chromium \
+        python3-numpy libicu-dev libgsl-dev gromacs mandoc \
+        environment-modules mpich libmpich-dev libomp-dev chromium \
         gcc-aarch64-linux-gnu g++-aarch64-linux-gnu gfortran-aarch64-linux-gnu \
         libc6-dev-arm64-cross qemu-user libopen-trace-format2-dev otf2-tools time "$(command -v npm >/dev/null || echo npm)" ;;
     lint) echo clang-format clang-tidy shellcheck ;;
     bench) echo uftrace clang libgmp-dev liblapack-dev libssl-dev petsc-dev openmpi-bin \
-        libopen-trace-format2-dev chromium ;;
+        libopen-trace-format2-dev chromium jq g++ gromacs libhdf5-dev libicu-dev libopenblas-pthread-dev ;;
     fuzz) echo clang libclang-rt-dev ;;
     esac
 }

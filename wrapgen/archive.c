@@ -151,9 +151,8 @@ Archive *archive_read(const char *path)
     return archive;
 }
 
-GArray *member_exports(const Member *member)
+static GArray *read_exports(bfd *handle)
 {
-    bfd *handle = member->handle;
     const long room =
         bfd_check_format(handle, bfd_object) ? bfd_get_symtab_upper_bound(handle) : -1;
     g_autofree asymbol **symbols = room > 0 ? g_try_malloc((size_t)room) : NULL;
@@ -166,8 +165,16 @@ GArray *member_exports(const Member *member)
         if (symbol->flags & BSF_LOCAL || bfd_is_und_section(symbol->section))
             continue;
         /* libbfd lists the table in order, without its null entry. */
-        const Export export = {(uint32_t)i + 1, symbol->name, symbol->section->flags & SEC_CODE};
+        const Export export = {(uint32_t)i + 1, symbol->section->flags & SEC_CODE};
         g_array_append_val(exports, export);
     }
+    return exports;
+}
+
+/* libbfd takes some 50 KB for each object that it has read. */
+GArray *member_exports(Member *member)
+{
+    GArray *exports = read_exports(member->handle);
+    bfd_close(g_steal_pointer(&member->handle));
     return exports;
 }

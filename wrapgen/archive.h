@@ -9,7 +9,7 @@
 typedef struct {
     char *name; /* without folders; names may repeat */
     GBytes *bytes;
-    struct bfd *handle; /* NULL for a member that was added */
+    struct bfd *handle; /* NULL for a member that was added, or has been read */
 } Member;
 
 typedef struct {
@@ -48,11 +48,11 @@ GBytes *archive_bytes(const Archive *archive);
 /* A symbol that a member defines for others. */
 typedef struct {
     uint32_t index; /* in its ELF symbol table */
-    const char *name;
     bool in_code;
 } Export;
 
-/* Returns the member's Exports, or NULL if libbfd cannot read it as an object for the target. */
-GArray *member_exports(const Member *member);
+/* Returns the member's Exports, or NULL if libbfd cannot read it as an object. It can be asked
+ * once. */
+GArray *member_exports(Member *member);
 
 #endif

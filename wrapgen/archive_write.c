@@ -66,7 +66,9 @@ GBytes *archive_bytes(const Archive *archive)
         offsets[i + 1] =
             offsets[i] + stored_size(g_bytes_get_size(archive_member(archive, i)->bytes));
 
-    GString *file = g_string_new(ARMAG);
+    enum { USUAL_INDEX_ENTRY = 64 };
+    GString *file = g_string_append(
+        g_string_sized_new(offsets[count] + USUAL_INDEX_ENTRY * (gsize)archive->index->len), ARMAG);
     if (archive->index->len)
         add_index(file, archive, offsets);
     add_member(file, "//", (Span){names->str, names->len});

@@ -9,7 +9,6 @@
 #include "wrapgen/member.h"
 
 #include "lib/basics/diagnostics.h"
-#include "lib/basics/files.h"
 #include "lib/basics/symbols.h"
 #include "runtime/layout.h"
 #include "wrapgen/templates.h"
@@ -25,6 +24,7 @@ typedef struct {
 
 typedef struct {
     const MemberContext *context;
+    GHashTable *originals;
     Object *object;
     Stamper stamper;
     GHashTable *entries; /* for each Function, the Symbol of its trampoline */
@@ -94,8 +94,7 @@ static void define(Editor *editor, uint32_t index, Fate *fate)
 static Fate settle(Editor *editor, const ScannedMember *member, uint32_t index)
 {
     const Symbol *symbol = object_symbol(editor->object, index);
-    Fate fate = {.original =
-                     g_hash_table_lookup(editor->context->renamed->originals, symbol->name)};
+    Fate fate = {.original = g_hash_table_lookup(editor->originals, symbol->name)};
     if (!fate.original)
         return fate;
     fate.defined = symbol->entry.st_shndx != SHN_UNDEF;
@@ -143,16 +142,18 @@ static void redirect(Editor *editor, uint32_t section, Fate *fates)
     }
 }
 
-GBytes *member_rewrite(const MemberContext *context, guint member)
+void member_rewrite(const Renamed *renamed, void *data)
 {
+    const MemberContext *context = data;
+    const guint member = renamed->member;
     const Archive *archive = context->scan->archive;
     const char *why = NULL;
-    g_autoptr(Object) object =
-        object_load(span_of_bytes(context->renamed->members->pdata[member]), &why);
+    g_autoptr(Object) object = object_load(renamed->bytes, &why);
     if (!object)
         die("%s(%s): after objcopy, %s", archive->path, archive_member(archive, member)->name, why);
     g_autoptr(GHashTable) entries = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-    Editor editor = {.context = context, .object = object, .entries = entries};
+    Editor editor = {
+        .context = context, .originals = renamed->originals, .object = object, .entries = entries};
     editor.stamper =
         (Stamper){.templates = context->templates, .object = object, .mark = context->mark};
 
@@ -163,5 +164,6 @@ GBytes *member_rewrite(const MemberContext *context, guint member)
     for (guint i = 1; i < section_count; i++)
         if (!section_describes_code(object_section(object, i)))
             redirect(&editor, i, fates);
-    return object_save(object);
+    g_bytes_unref(archive_member(archive, member)->bytes);
+    archive_member(archive, member)->bytes = object_save(object);
 }

@@ -6,13 +6,13 @@
 
 typedef struct {
     const Scan *scan;
-    const Renamed *renamed;
     const Object *templates;
     const char *settings_symbol; /* names the library's note */
     uint32_t mark;
     bool direct_calls; /* see RewriteOptions */
 } MemberContext;
 
-GBytes *member_rewrite(const MemberContext *context, guint member);
+/* Replaces the member in the scan's archive. The context is a MemberContext. */
+RenamedVisitor member_rewrite;
 
 #endif

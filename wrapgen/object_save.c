@@ -2,11 +2,11 @@
  * index from 0xff00 up fits neither a symbol nor the file's header, and goes elsewhere. */
 #include "wrapgen/object.h"
 
+#include "lib/basics/binary.h"
 #include "lib/basics/diagnostics.h"
 
-#include <errno.h>
+#include <fcntl.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
 /* The section for symbols' long section indexes, emptied; 0 if none is needed. */
@@ -78,14 +78,30 @@ static void write_section(Elf *elf, const Section *section)
         section->header.sh_type == SHT_NOBITS ? section->header.sh_size : section->data.size;
 }
 
+/* libelf has laid the file out. It can only write to a descriptor, which takes far longer. */
+static GBytes *assemble(Elf *elf, const Object *object, size_t size)
+{
+    char *file = g_malloc0(size);
+    const Elf64_Ehdr *header = elf64_getehdr(elf);
+    memcpy(file, header, sizeof *header);
+    for (guint i = 0; i < object->sections->len; i++) {
+        const Elf64_Shdr *section = elf64_getshdr(elf_getscn(elf, i));
+        memcpy(file + header->e_shoff + i * sizeof *section, section, sizeof *section);
+        if (i && section->sh_type != SHT_NOBITS)
+            memcpy(file + section->sh_offset, object_section(object, i)->data.data,
+                   section->sh_size);
+    }
+    return g_bytes_new_take(file, size);
+}
+
 GBytes *object_save(Object *object)
 {
     write_symbols(object);
-    const int file = memfd_create("object", MFD_CLOEXEC);
-    Elf *elf = elf_begin(file, ELF_C_WRITE_MMAP, NULL);
+    const int unused = open("/dev/null", O_WRONLY | O_CLOEXEC);
+    g_autoptr(Elf) elf = elf_begin(unused, ELF_C_WRITE, NULL);
     Elf64_Ehdr *header = elf64_newehdr(elf);
     if (!header)
-        die("cannot write an object: %s", g_strerror(errno));
+        die("cannot write an object: %s", elf_errmsg(-1));
     *header = object->header;
     header->e_shnum = 0;
     for (guint i = 1; i < object->sections->len; i++)
@@ -93,15 +109,9 @@ GBytes *object_save(Object *object)
     if (header->e_shstrndx == SHN_XINDEX)
         elf64_getshdr(elf_getscn(elf, 0))->sh_link = object->section_names;
     elf_flagelf(elf, ELF_C_SET, ELF_F_PERMISSIVE);
-
-    /* Through a mapping, libelf does not make a system call for each section. */
-    const int64_t size = elf_update(elf, ELF_C_WRITE_MMAP);
+    const int64_t size = elf_update(elf, ELF_C_NULL);
+    close(unused);
     if (size < 0)
         die("cannot write an object: %s", elf_errmsg(-1));
-    char *bytes = g_malloc((size_t)size);
-    if (pread(file, bytes, (size_t)size, 0) != size)
-        die("cannot write an object: %s", g_strerror(errno));
-    elf_end(elf);
-    close(file);
-    return g_bytes_new_take(bytes, (size_t)size);
+    return assemble(elf, object, (size_t)size);
 }

@@ -1,10 +1,11 @@
 /* objcopy refuses thin archives and LTO members, and is slow. So it is given only the members that
- * need it, as plain archives, one for each processor. */
+ * need it, in batches, on all processors. */
 #include "wrapgen/rename.h"
 
 #include "lib/basics/command.h"
 #include "lib/basics/diagnostics.h"
 #include "lib/basics/files.h"
+#include "lib/basics/progress.h"
 #include "lib/basics/symbols.h"
 #include "lib/basics/words.h"
 
@@ -12,13 +13,21 @@
 #include <string.h>
 #include <sys/wait.h>
 
-enum { LEAST_MEMBERS_IN_JOB = 32, MOST_JOBS = 16 };
+enum { LEAST_MEMBERS_IN_JOB = 32, JOBS_IN_TURN = 4, MOST_AT_ONCE = 16 };
 
 typedef struct {
     guint first, count; /* in the list of members to rename */
     char *output, *log;
+    GHashTable *originals;
     pid_t child;
 } Job;
+
+typedef struct {
+    const Scan *scan;
+    const GArray *chosen;
+    RenamedVisitor *visit;
+    void *context;
+} Work;
 
 static char *scratch;
 
@@ -35,19 +44,19 @@ char *rename_with(const char *symbol, const char *suffix)
     return g_strdelimit(g_strconcat(symbol, suffix, NULL), "@", '.');
 }
 
-static GString *list_names(const Scan *scan, GHashTable *originals)
+/* Adds the object's wrapped names that are new to the job. */
+static void list_names(const Scan *scan, const Object *object, GHashTable *originals, GString *list)
 {
-    GString *list = g_string_new(NULL);
-    GHashTableIter iterator;
-    g_hash_table_iter_init(&iterator, scan->by_symbol);
-    for (void *symbol; g_hash_table_iter_next(&iterator, &symbol, NULL);) {
-        if (!scan_find_wrapped(scan, symbol))
-            continue;
-        char *real = rename_with(symbol, SYMBOL_REAL_SUFFIX);
-        g_string_append_printf(list, "%s %s\n", (const char *)symbol, real);
-        g_hash_table_insert(originals, real, symbol);
+    for (guint i = 1; i < object->symbols->len; i++) {
+        const char *symbol = object_symbol(object, i)->name;
+        char *real =
+            scan_find_wrapped(scan, symbol) ? rename_with(symbol, SYMBOL_REAL_SUFFIX) : NULL;
+        if (real && !g_hash_table_contains(originals, real))
+            g_string_append_c(
+                g_string_append(g_string_append_c(g_string_append(list, symbol), ' '), real), '\n');
+        if (real)
+            g_hash_table_insert(originals, real, (void *)(uintptr_t)symbol);
     }
-    return list;
 }
 
 static bool names_wrapped_function(const Scan *scan, const Object *object)
@@ -60,17 +69,23 @@ static bool names_wrapped_function(const Scan *scan, const Object *object)
     return false;
 }
 
-static void start_job(Job *job, const Scan *scan, const GArray *chosen, const char *names)
+static void start_job(Job *job, const Scan *scan, const GArray *chosen)
 {
+    g_autofree char *names = g_strdup_printf("%s/%u.names", scratch, job->first);
+    g_autoptr(GString) list = g_string_new(NULL);
+    job->originals = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autofree char *input = g_strdup_printf("%s/%u.a", scratch, job->first);
     g_autoptr(Archive) archive = archive_new(input);
     for (guint i = job->first; i < job->first + job->count; i++) {
         const Member *member = archive_member(scan->archive, g_array_index(chosen, guint, i));
+        list_names(scan, scan->members[g_array_index(chosen, guint, i)].object, job->originals,
+                   list);
         g_autofree char *name = g_strdup_printf("%u-%.100s", i, member->name);
         archive_add(archive, g_strdelimit(name, "\n\\", '_'), g_bytes_ref(member->bytes));
     }
     g_autoptr(GBytes) bytes = archive_bytes(archive);
     file_write(input, span_of_bytes(bytes), NULL);
+    file_write(names, (Span){list->str, list->len}, NULL);
 
     job->output = g_strconcat(input, ".out", NULL);
     job->log = g_strconcat(input, ".log", NULL);
@@ -94,52 +109,56 @@ static void start_job(Job *job, const Scan *scan, const GArray *chosen, const ch
     job->child = command_start(command, job->log);
 }
 
-static void collect(const Job *job, const Scan *scan, const GArray *chosen, GPtrArray *members)
+static void collect(const Job *job, const Work *work)
 {
     g_autoptr(Archive) archive = archive_read(job->output);
     if (archive->members->len != job->count)
         die("%s: objcopy lost some of its members; set WRAP_OBJCOPY to GNU objcopy",
-            scan->archive->path);
-    for (guint i = 0; i < job->count; i++)
-        members->pdata[g_array_index(chosen, guint, job->first + i)] =
-            g_bytes_ref(archive_member(archive, i)->bytes);
+            work->scan->archive->path);
+    for (guint i = 0; i < job->count; i++) {
+        work->visit(&(Renamed){g_array_index(work->chosen, guint, job->first + i),
+                               span_of_bytes(archive_member(archive, i)->bytes), job->originals},
+                    work->context);
+        progress_add(1);
+    }
 }
 
 /* Returns objcopy's complaint, or NULL. */
-static char *run_jobs(const Scan *scan, const GArray *chosen, const char *names, GPtrArray *members)
+static char *run_jobs(const Work *work)
 {
-    const guint count =
-        CLAMP(chosen->len / LEAST_MEMBERS_IN_JOB, 1, MIN(g_get_num_processors(), (guint)MOST_JOBS));
-    Job jobs[MOST_JOBS];
-    for (guint i = 0; i < count; i++) {
-        jobs[i].first = i * chosen->len / count;
-        jobs[i].count = (i + 1) * chosen->len / count - jobs[i].first;
-        start_job(&jobs[i], scan, chosen, names);
-    }
+    const guint members = work->chosen->len,
+                at_once = MIN(g_get_num_processors(), (guint)MOST_AT_ONCE);
+    const guint count = CLAMP(members / LEAST_MEMBERS_IN_JOB, 1, JOBS_IN_TURN * at_once);
+    g_autofree Job *jobs = g_new0(Job, count);
     char *complaint = NULL;
-    for (guint i = 0; i < count; i++) {
-        if (command_wait(jobs[i].child) != 0 && !complaint)
-            complaint = g_string_free(file_read(jobs[i].log, G_MAXINT), FALSE);
-        if (!complaint)
-            collect(&jobs[i], scan, chosen, members);
-        g_free(jobs[i].output);
-        g_free(jobs[i].log);
+    for (guint started = 0, ended = 0, collected = 0; collected < (complaint ? started : count);) {
+        if (!complaint && started < count && started < ended + at_once) {
+            Job *job = &jobs[started];
+            job->first = started * members / count;
+            job->count = ++started * members / count - job->first;
+            start_job(job, work->scan, work->chosen);
+        } else if (collected < ended) {
+            Job *job = &jobs[collected++];
+            if (!complaint)
+                collect(job, work);
+            g_free(job->output);
+            g_free(job->log);
+            g_hash_table_unref(job->originals);
+        } else if (command_wait(jobs[ended++].child) != 0 && !complaint) {
+            complaint = g_string_free(file_read(jobs[ended - 1].log, G_MAXINT), FALSE);
+        }
     }
     return complaint;
 }
 
-Renamed rename_functions(const Scan *scan)
+void rename_functions(const Scan *scan, RenamedVisitor *visit, void *context)
 {
-    const Renamed renamed = {g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
-                             g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref)};
-    g_ptr_array_set_size(renamed.members, (int)scan->member_count);
-    g_autoptr(GString) list = list_names(scan, renamed.originals);
     g_autoptr(GArray) chosen = g_array_new(FALSE, FALSE, sizeof(guint));
     for (guint i = 0; i < scan->member_count; i++)
         if (names_wrapped_function(scan, scan->members[i].object))
             g_array_append_val(chosen, i);
     if (!chosen->len)
-        return renamed;
+        return;
 
     sigset_t before;
     interrupts_hold(&before);
@@ -148,19 +167,14 @@ Renamed rename_functions(const Scan *scan)
     if (!scratch)
         die("%s; set TMPDIR to a folder that you can write", error->message);
     atexit(remove_scratch);
-    g_autofree char *names = g_build_filename(scratch, "names", NULL);
-    file_write(names, (Span){list->str, list->len}, NULL);
-    char *complaint = run_jobs(scan, chosen, names, renamed.members);
+    g_autofree char *file = words_printable(string_basename(scan->archive->path));
+    g_autofree char *label = g_strconcat("Wrapping ", file, NULL);
+    progress_start(label, chosen->len);
+    char *complaint = run_jobs(&(Work){scan, chosen, visit, context});
+    progress_end();
     remove_scratch();
     interrupts_release(&before);
     if (complaint)
         die("%s: objcopy failed on it: %s", scan->archive->path,
             *complaint ? g_strdelimit(g_strchomp(complaint), "\n", ' ') : "no message");
-    return renamed;
-}
-
-void renamed_clear(Renamed *renamed)
-{
-    g_hash_table_unref(renamed->originals);
-    g_ptr_array_unref(renamed->members);
 }

@@ -5,14 +5,16 @@
 #include "wrapgen/scan.h"
 
 typedef struct {
+    guint member;
+    Span bytes;
     GHashTable *originals; /* each new name's old one */
-    GPtrArray *members;    /* GBytes for each member; NULL for one that names no such function */
 } Renamed;
 
-/* Dies with objcopy's message if that fails. Leaves no file behind, even when interrupted. */
-Renamed rename_functions(const Scan *scan);
-void renamed_clear(Renamed *renamed);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Renamed, renamed_clear)
+typedef void RenamedVisitor(const Renamed *renamed, void *context);
+
+/* Visits each member that names such a function, while objcopy works on later ones. Dies with
+ * objcopy's message if that fails. Leaves no file behind, even when interrupted. */
+void rename_functions(const Scan *scan, RenamedVisitor *visit, void *context);
 
 /* A name derived from a symbol's. The caller frees it. */
 char *rename_with(const char *symbol, const char *suffix);

@@ -94,15 +94,9 @@ Rewritten rewrite_archive(Archive *archive, const RewriteOptions *options, const
     g_autofree char *settings_digest = digest_of((Span){settings->str, settings->len});
     g_autofree char *symbol = g_strdup_printf("wrapcc.settings.%.16s", settings_digest);
     g_autoptr(Object) templates = object_load_installed(scan->target, "templates.o");
-    g_auto(Renamed) renamed = rename_functions(scan);
-    const MemberContext context = {
-        scan, &renamed, templates, symbol, mark_of(options->name), options->direct_calls};
-    for (guint i = 0; i < scan->member_count; i++)
-        if (renamed.members->pdata[i]) {
-            Member *member = archive_member(archive, i);
-            g_bytes_unref(member->bytes);
-            member->bytes = member_rewrite(&context, i);
-        }
+    rename_functions(
+        scan, member_rewrite,
+        &(MemberContext){scan, templates, symbol, mark_of(options->name), options->direct_calls});
     add_settings(scan, settings, options->name, symbol);
     add_runtime(archive, scan->target);
     result.bytes = archive_bytes(archive);

@@ -115,10 +115,10 @@ static void add_functions(const Scan *scan, guint member, GPtrArray *symbols)
     }
 }
 
-static const char *find_trouble(const Object *object, const GArray *exports)
+static const char *find_trouble(const Object *object)
 {
-    for (guint i = 0; i < exports->len; i++)
-        if (strcmp(g_array_index(exports, Export, i).name, "__gnu_lto_slim") == 0)
+    for (guint i = 0; i < object->symbols->len; i++)
+        if (strcmp(object_symbol(object, i)->name, "__gnu_lto_slim") == 0)
             return lto_trouble;
     for (guint i = 1; i < object->sections->len; i++) {
         const uint32_t type = object_section(object, i)->header.sh_type;
@@ -131,7 +131,7 @@ static const char *find_trouble(const Object *object, const GArray *exports)
 static void scan_member(const Scan *scan, guint index, bool make_index)
 {
     Archive *archive = scan->archive;
-    const Member *member = archive_member(archive, index);
+    Member *member = archive_member(archive, index);
     ScannedMember *scanned = &scan->members[index];
     const Span bytes = span_of_bytes(member->bytes);
     scanned->defined = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
@@ -142,25 +142,25 @@ static void scan_member(const Scan *scan, guint index, bool make_index)
     const char *why = NULL;
     g_autoptr(Object) object = object_load(bytes, &why);
     g_autoptr(GArray) exports = object ? member_exports(member) : NULL;
-    if (!exports || exports->len > object->symbols->len)
+    if (!exports || (exports->len && g_array_index(exports, Export, exports->len - 1).index >=
+                                         object->symbols->len))
         die("%s(%s): %s; rebuild or reinstall the archive", archive->path, member->name,
             why ? why : "libbfd cannot read it");
 
     g_autoptr(GPtrArray) symbols = g_ptr_array_new();
     for (guint i = 0; i < exports->len; i++) {
         const Export *export = &g_array_index(exports, Export, i);
-        if (strcmp(export->name, "__libc_start_main") == 0)
+        Symbol *symbol = object_symbol(object, export->index);
+        if (strcmp(symbol->name, "__libc_start_main") == 0)
             die("%s: this is the C library, which the measurement itself runs on; wrap the "
                 "libraries above it",
                 archive->path);
         if (make_index)
-            archive_add_to_index(archive, export->name, index);
-        Symbol *symbol =
-            export->index < object->symbols->len ? object_symbol(object, export->index) : NULL;
-        if (symbol && export->in_code && symbol_type(symbol) != STT_OBJECT)
+            archive_add_to_index(archive, symbol->name, index);
+        if (export->in_code && symbol_type(symbol) != STT_OBJECT)
             g_ptr_array_add(symbols, symbol);
     }
-    scanned->trouble = find_trouble(object, exports);
+    scanned->trouble = find_trouble(object);
     if (scanned->trouble)
         return;
     scanned->object = g_steal_pointer(&object);

@@ -2,7 +2,10 @@
 #include <hdf5.h>
 #include <stdio.h>
 
-enum { SIZE = 256, FRAMES = 20 };
+#ifndef FRAMES
+#define FRAMES 20
+#endif
+enum { SIZE = 256 };
 
 static int frame[SIZE][SIZE];
 

@@ -1,7 +1,9 @@
 /* Bratu's problem in one dimension, u'' + exp(u) = 0, by Newton's method with callbacks. */
 #include <petscsnes.h>
 
-enum { POINTS = 8000 };
+#ifndef POINTS
+#define POINTS 8000
+#endif
 static const PetscReal step_squared = 1.0 / ((POINTS + 1) * (POINTS + 1));
 
 static PetscErrorCode residual(SNES solver, Vec guess, Vec result, void *context)

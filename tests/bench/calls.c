@@ -2,11 +2,12 @@
  * of the clock. Each is the best of several rounds, in the slowest thread. */
 #include "tiny.h"
 
+#include "arch.h"
+
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <time.h>
-#include <x86intrin.h>
 
 enum { ROUNDS = 15, MOST_THREADS = 64 };
 
@@ -44,8 +45,8 @@ static void *measure(void *argument)
         start = now();
         unsigned long long sum = 0;
         for (long i = 0; i < count; i++) {
-            const unsigned long long before = __rdtsc();
-            sum += __rdtsc() - before;
+            const unsigned long long before = arch_read_counter();
+            sum += arch_read_counter() - before;
         }
         __asm__ volatile("" : : "r"(sum));
         keep_least(&result.floor, start);

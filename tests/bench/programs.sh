@@ -1,0 +1,51 @@
+#!/usr/bin/env bash
+# How much slower whole programs get in profile mode.
+source "$BENCH/common.sh"
+export OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1
+
+# slower LABEL TARGET RUNS PLAIN... -- WRAPPED...: by the best of each, and the average call.
+slower() {
+    rm -rf "$WRAP_OUT"
+    read -r _ plain _ _ wrapped _ < <(./stopwatch "${@:3}" 2>/dev/null)
+    each=$(wrapprof --format=json "$WRAP_OUT" |
+        jq '1e6 * ([.libraries[].exclusive_seconds] | add) / ([.libraries[].calls] | add)')
+    row "  $1" "$(calculate %+.2f "100 * ($wrapped / $plain - 1)") %" "$(calculate %.2f "$each") us" "$2"
+}
+
+# build NAME LIBRARIES COMMAND...: links NAME_plain and NAME_wrapped.
+build() {
+    "${@:3}" -o "$1_plain"
+    wrapcc --wrap="$2" "${@:3}" -o "$1_wrapped"
+}
+
+heading "Whole programs: time added; a call's mean self time"
+if pkg-config --exists petsc; then
+    read -ra flags <<<"$(pkg-config --cflags --libs petsc) -lm"
+    build petsc petsc mpicc -O2 -DPOINTS=12000 "$examples/petsc/bratu.c" "${flags[@]}"
+    options=(-ksp_type cg -pc_type jacobi -snes_rtol 1e-6 -ksp_max_it 100000)
+    slower "PETSc, a Newton-CG solve" "1 %" 15 ./petsc_plain "${options[@]}" -- ./petsc_wrapped "${options[@]}"
+fi
+if has gmx; then
+    "$here/../programs/water.sh"
+    options=(gmx -quiet -nobackup mdrun -nt 1 -nsteps 300)
+    slower "GROMACS and FFTW, by wraprun" "1 %" 15 "${options[@]}" -- wraprun --wrap=fftw3f "${options[@]}"
+fi
+if pkg-config --exists hdf5; then
+    read -ra flags <<<"$(pkg-config --cflags --libs hdf5)"
+    build hdf5 hdf5 cc -O2 -DFRAMES=100 "$examples/hdf5/frames.c" "${flags[@]}"
+    slower "HDF5, compressed frames" "1 %" 15 ./hdf5_plain -- ./hdf5_wrapped
+fi
+if has libopenblas.a; then
+    build products openblas cc -O2 "$here/products.c" -l:libopenblas.a -lm -pthread
+    slower "static OpenBLAS, dgemm of 64" "1 %" 25 ./products_plain 64 -- ./products_wrapped 64
+    slower "static OpenBLAS, dgemm of 16" "" 15 ./products_plain 16 -- ./products_wrapped 16
+fi
+if has libicui18n.a; then
+    link=(c++ -O2 "$examples/collate/collate.cc" -l:libicu{i18n,uc,data}.a -ldl)
+    build collate icui18n,icuuc "${link[@]}"
+    slower "static ICU, collation" "" 5 ./collate_plain -- ./collate_wrapped
+    wrapprof filter "$WRAP_OUT" >short.filter
+    slower "  after wrapprof filter, by WRAP_FILTER" "" 15 ./collate_plain -- env WRAP_FILTER=short.filter ./collate_wrapped
+    wrapcc --wrap=icui18n,icuuc --wrap-filter=short.filter "${link[@]}" -o collate_wrapped
+    slower "  after wrapprof filter, by --wrap-filter" "5 %" 15 ./collate_plain -- ./collate_wrapped
+fi
