@@ -1,9 +1,10 @@
 # Shared by the examples. `make run` builds PROGRAM plain and wrapped, checks that both print the
-# same, and shows the profile. wrapcc's commands must be on PATH.
+# same, shows the profile, and runs AFTERWARDS. wrapcc's commands must be on PATH.
 
 CFLAGS ?= -O2 -g
 FFLAGS ?= -O2 -g
 COMPILE ?= $(CC) $(CFLAGS)
+SOURCE = $(wildcard $(addprefix $(PROGRAM),.c .cc .f90))
 
 run: $(PROGRAM).wrapped $(PROGRAM).plain
 	$(LAUNCH) ./$(PROGRAM).plain > plain.out
@@ -11,11 +12,12 @@ run: $(PROGRAM).wrapped $(PROGRAM).plain
 	cmp plain.out wrapped.out
 	wrapprof
 	wrapprof tree
+	$(AFTERWARDS)
 
-$(PROGRAM).wrapped: $(wildcard $(PROGRAM).c $(PROGRAM).f90)
-	wrapcc --wrap=$(LIBRARIES) $(COMPILE) $< $(LDLIBS) -o $@
+$(PROGRAM).wrapped: $(SOURCE)
+	wrapcc --wrap=$(LIBRARIES) $(OPTIONS) $(COMPILE) $< $(LDLIBS) -o $@
 
-$(PROGRAM).plain: $(wildcard $(PROGRAM).c $(PROGRAM).f90)
+$(PROGRAM).plain: $(SOURCE)
 	$(COMPILE) $< $(LDLIBS) -o $@
 
 clean:

@@ -27,10 +27,8 @@ static WrapControl wanted_mode(const Hub *hub)
     static const char names[][8] = {WRAP_CONTROL_NAMES};
     char path[PATH_MAX], line[32];
     read_order(hub, WRAP_CONTROL_MODE_SUFFIX, &path, &line);
-    for (size_t i = 0; i < sizeof names / sizeof *names; i++)
-        if (span_is(span_of(line), names[i]))
-            return (WrapControl)(WRAP_CONTROL_STANDBY + i);
-    return hub->control;
+    const size_t count = sizeof names / sizeof *names, place = string_place(line, names, count);
+    return place < count ? (WrapControl)(WRAP_CONTROL_STANDBY + place) : hub->control;
 }
 
 /* Returns a filter that is new and sound, and its number; or NULL. */

@@ -36,12 +36,9 @@ uint64_t settings_number(const Hub *hub, const Invocation *invocation, const cha
 bool settings_parse_mode(const char *word, WrapMode *mode)
 {
     static const char names[][8] = {WRAP_MODE_NAMES};
-    for (size_t i = 0; i < sizeof names / sizeof *names; i++)
-        if (span_is(span_of(word), names[i])) {
-            *mode = (WrapMode)i;
-            return true;
-        }
-    return false;
+    const size_t count = sizeof names / sizeof *names, place = string_place(word, names, count);
+    *mode = place < count ? (WrapMode)place : *mode;
+    return place < count;
 }
 
 const char *settings_job(const Invocation *invocation)

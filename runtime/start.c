@@ -65,7 +65,7 @@ static void start_helpers(Hub *hub)
         control_start(hub);
 }
 
-void start_if_rank(Hub *hub)
+void start_recording_if_due(Hub *hub)
 {
     if (hub->control || (hub->launcher.rank != WRAP_NO_RANK && hub->launcher.ranks != 1))
         threads_current(hub);
@@ -215,7 +215,7 @@ static void *start_shielded(void *invocation, void *unused)
     join(hub);
     modules_each(wake_module, hub);
     if (survey.has_library)
-        start_if_rank(hub);
+        start_recording_if_due(hub);
     return NULL;
 }
 

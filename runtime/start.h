@@ -10,8 +10,8 @@ typedef void StartFunction(int argument_count, char **arguments, char **variable
 StartFunction start_copy;
 /* Keeps `word` pointing at the trampoline for the mode, once the copy has joined a hub. */
 void start_mirror_entry(const void **word);
-/* A rank records even if it makes no call, or it could not be told from one that is missing. The
- * caller is shielded. */
-void start_if_rank(Hub *hub);
+/* A rank records even if it makes no call, or it could not be told from one that is missing; and
+ * so does a process in standby, which must take orders. The caller is shielded. */
+void start_recording_if_due(Hub *hub);
 
 #endif

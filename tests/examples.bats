@@ -49,6 +49,26 @@ run_example() {
     holds 'f("dsyev_").calls == 1 and f("dgesv_").library == "lapack"'
 }
 
+@test "GSL and a callback, with --wrap-source and coverage" {
+    need libgsl.so
+    run_example integrate
+    holds 'f("series").exclusive_seconds > 5 * f("gsl_integration_qags").exclusive_seconds'
+    contains "$(wrapprof coverage --format=csv run)" gsl_integration_qng,referenced
+}
+
+@test "ICU, with the filter that its first run suggests" {
+    need libicui18n.a
+    run_example collate
+    before=$(report '[.libraries[].calls] | add')
+    [ "$(wrapprof --format=json filtered.out | jq '[.libraries[].calls] | add')" -lt $((before / 100)) ]
+}
+
+@test "a live job, switched on and off" {
+    need libgmp.so
+    run_example live
+    holds 'f("__gmpz_nextprime").calls > 0 and (.functions | length) == 1 and .complete'
+}
+
 @test "a halo exchange" {
     need mpicc
     run_example halo

@@ -65,6 +65,14 @@ bool string_to_number(const char *string, unsigned base, uint64_t *number)
     return *string;
 }
 
+size_t string_place(const char *word, const char (*names)[8], size_t count)
+{
+    size_t place = 0;
+    while (place < count && !span_is(span_of(word), names[place]))
+        place++;
+    return place;
+}
+
 uint64_t string_mix(uint64_t hash, const char *string)
 {
     for (; string && *string; string++)

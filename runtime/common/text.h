@@ -32,6 +32,8 @@ const char *string_after_first(const char *string, const char *needle);
 const char *string_basename(const char *path);
 /* Returns false unless the string is all digits, of a base up to 16, and fits. */
 bool string_to_number(const char *string, unsigned base, uint64_t *number);
+/* The place of `word` among `count` names, or `count`. */
+size_t string_place(const char *word, const char (*names)[8], size_t count);
 /* Mixes a string, or NULL, into a hash. */
 uint64_t string_mix(uint64_t hash, const char *string);
 

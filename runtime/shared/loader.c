@@ -138,7 +138,7 @@ static void *catch_up(void *initialising, void *unused)
         measuring |= module->is_new && module->library;
     atomic_flag_clear(&busy);
     if (measuring)
-        start_if_rank(this_copy.hub);
+        start_recording_if_due(this_copy.hub);
     return NULL;
 }
 

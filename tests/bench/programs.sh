@@ -21,9 +21,9 @@ build() {
 heading "Whole programs: time added; a call's mean self time"
 if pkg-config --exists petsc; then
     read -ra flags <<<"$(pkg-config --cflags --libs petsc) -lm"
-    build petsc petsc mpicc -O2 -DPOINTS=12000 "$examples/petsc/bratu.c" "${flags[@]}"
+    build petsc petsc mpicc -O2 -DPOINTS=24000 "$examples/petsc/bratu.c" "${flags[@]}"
     options=(-ksp_type cg -pc_type jacobi -snes_rtol 1e-6 -ksp_max_it 100000)
-    slower "PETSc, a Newton-CG solve" "1 %" 15 ./petsc_plain "${options[@]}" -- ./petsc_wrapped "${options[@]}"
+    slower "PETSc, a Newton-CG solve" "1 %" 9 ./petsc_plain "${options[@]}" -- ./petsc_wrapped "${options[@]}"
 fi
 if has gmx; then
     "$here/../programs/water.sh"

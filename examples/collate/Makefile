@@ -1,0 +1,14 @@
+# ICU's inner calls are so short that measuring them distorts the run. A filter leaves them out.
+PROGRAM = collate
+LIBRARIES = icui18n,icuuc
+COMPILE = $(CXX) -O2 -g
+LDLIBS = -l:libicui18n.a -l:libicuuc.a -l:libicudata.a -ldl
+
+define AFTERWARDS
+wrapprof filter | tee short.out
+wrapcc --wrap=$(LIBRARIES) --wrap-filter=short.out $(COMPILE) collate.cc $(LDLIBS) -o filtered.wrapped
+WRAP_OUT=filtered.out ./filtered.wrapped | cmp plain.out -
+wrapprof --limit=5 filtered.out
+endef
+
+include ../example.mk

@@ -1,0 +1,5 @@
+PROGRAM = smooth
+LIBRARIES = fftw3
+LDLIBS = -lfftw3 -lm
+
+include ../example.mk
