@@ -1,5 +1,5 @@
-/* Smooths recordings of a few lengths with a moving average, by way of FFTs. docs/guide.md finds out
- * why it is slow. */
+/* Smooths recordings of a few lengths with a moving average, by way of FFTs. docs/guide.md finds
+ * out why it is slow. */
 #include <complex.h>
 #include <fftw3.h>
 #include <math.h>

@@ -126,6 +126,11 @@ const char *words_after(const char *word, const char *prefix)
 
 char *words_printable(const char *text)
 {
+    const char *end = text;
+    while (g_ascii_isprint(*end))
+        end++;
+    if (!*end)
+        return g_strdup(text);
     GString *safe = g_string_new(NULL);
     while (*text) {
         const gunichar letter = g_utf8_get_char_validated(text, -1);

@@ -21,12 +21,9 @@ static int compare_functions(const void *left, const void *right)
                                       : strcmp(one->name, other->name);
 }
 
-static GList *sorted_functions(const UsedLibrary *library, unsigned *counts)
+static GList *sorted_functions(const UsedLibrary *library)
 {
-    GList *functions = g_list_sort(g_hash_table_get_values(library->functions), compare_functions);
-    for (const GList *next = functions; next; next = next->next)
-        counts[((const UsedFunction *)next->data)->usage]++;
-    return functions;
+    return g_list_sort(g_hash_table_get_values(library->functions), compare_functions);
 }
 
 static GPtrArray *collect_notes(const Run *run, const GPtrArray *libraries)
@@ -34,14 +31,12 @@ static GPtrArray *collect_notes(const Run *run, const GPtrArray *libraries)
     GPtrArray *notes = words_new();
     for (guint i = 0; i < libraries->len; i++) {
         const UsedLibrary *library = libraries->pdata[i];
-        unsigned counts[USAGES] = {0};
-        g_list_free(sorted_functions(library, counts));
         if (!library->is_known)
             g_ptr_array_add(
                 notes, g_strdup_printf("Not all functions of %s are listed: a file that holds them "
                                        "is missing, has changed, or is from an earlier wrapcc.",
                                        library->name));
-        else if (counts[USAGE_UNCALLED])
+        else if (library->counts[USAGE_UNCALLED])
             g_ptr_array_add(
                 notes,
                 g_strdup_printf(
@@ -78,8 +73,8 @@ static void print_group(const Terminal *terminal, const GList *functions, Usage 
 static void print_library(const Terminal *terminal, const UsedLibrary *library,
                           const ViewOptions *options)
 {
-    unsigned counts[USAGES] = {0};
-    g_autoptr(GList) functions = sorted_functions(library, counts);
+    const unsigned *counts = library->counts;
+    g_autoptr(GList) functions = sorted_functions(library);
     g_autoptr(GString) sentence = g_string_new(NULL);
     g_string_printf(sentence, "%u of %u functions called", counts[USAGE_CALLED],
                     g_hash_table_size(library->functions));
@@ -96,8 +91,8 @@ static void print_library(const Terminal *terminal, const UsedLibrary *library,
 
 static json_t *add_rows(json_t *rows, const UsedLibrary *library)
 {
-    unsigned counts[USAGES] = {0};
-    g_autoptr(GList) functions = sorted_functions(library, counts);
+    const unsigned *counts = library->counts;
+    g_autoptr(GList) functions = sorted_functions(library);
     for (const GList *next = functions; next; next = next->next) {
         const UsedFunction *function = next->data;
         json_array_append_new(rows, json_pack("{sssssssssI}", "library", library->name, "symbol",

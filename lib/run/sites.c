@@ -13,7 +13,7 @@
 typedef struct {
     Dwarf_Addr low, high, bias;
     const char *symbol;
-    bool has_unit, has_scope;
+    bool is_known, has_unit, has_scope; /* the first says that the others have been looked up */
     Dwarf_Die unit, scope;
 } Caller;
 
@@ -23,7 +23,7 @@ struct RunModule {
     Dwfl *session;     /* NULL until it is opened */
     Dwfl_Module *file; /* NULL if the file cannot be trusted */
     GHashTable *sites; /* by address */
-    GArray *callers;
+    GArray *callers;   /* one for each function symbol, by address */
 };
 
 struct Sites {
@@ -136,11 +136,38 @@ static bool open_file(RunModule *module, const char *path)
     return module->file;
 }
 
+static int compare_callers(const void *left, const void *right)
+{
+    const Caller *one = left, *other = right;
+    return one->low != other->low ? (one->low > other->low) - (one->low < other->low)
+                                  : alias_compare(other->symbol, one->symbol);
+}
+
+/* libdw would go through all symbols for each address. */
+static void list_callers(const RunModule *module)
+{
+    for (int i = 1, count = dwfl_module_getsymtab(module->file); i < count; i++) {
+        GElf_Sym symbol;
+        Caller caller = {0};
+        GElf_Word section = SHN_UNDEF;
+        caller.symbol =
+            dwfl_module_getsym_info(module->file, i, &symbol, &caller.low, &section, NULL, NULL);
+        if (!caller.symbol || !*caller.symbol || section == SHN_UNDEF || !symbol.st_size ||
+            GELF_ST_TYPE(symbol.st_info) == STT_OBJECT || GELF_ST_TYPE(symbol.st_info) == STT_TLS)
+            continue;
+        caller.high = caller.low + symbol.st_size;
+        g_array_append_val(module->callers, caller);
+    }
+    g_array_sort(module->callers, compare_callers);
+}
+
 static void open_module(const Sites *sites, RunModule *module)
 {
     g_autofree char *copy = g_build_filename(sites->folder, string_basename(module->path), NULL);
-    if (open_file(module, module->path) || open_file(module, copy))
+    if (open_file(module, module->path) || open_file(module, copy)) {
+        list_callers(module);
         return;
+    }
     g_autofree char *path = words_printable(module->path);
     g_ptr_array_add(sites->notes,
                     g_strdup_printf("%s %s, so its callers are shown as addresses. A copy in the "
@@ -226,34 +253,36 @@ static bool find_scope(Dwarf_Die *scope, Dwarf_Addr address, int wanted, bool ev
     return false;
 }
 
-/* Searching the symbols and the debug information is slow, and most functions have several sites.
- */
+/* The last that starts at or before the address, if it holds it. */
+static Caller *caller_at(const RunModule *module, Dwarf_Addr address)
+{
+    guint low = 0;
+    for (guint high = module->callers->len; low < high;) {
+        const guint middle = (low + high) / 2;
+        if (g_array_index(module->callers, Caller, middle).low <= address)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    Caller *caller = low ? &g_array_index(module->callers, Caller, low - 1) : NULL;
+    return caller && address < caller->high ? caller : NULL;
+}
+
+/* Searching the debug information is slow, and most functions have several sites. */
 static Caller find_caller(const RunModule *module, Dwarf_Addr call)
 {
-    for (guint i = module->callers->len; i--;) {
-        const Caller *known = &g_array_index(module->callers, Caller, i);
-        if (call >= known->low && call < known->high)
-            return *known;
-    }
-    Caller caller = {0};
-    GElf_Off offset = 0;
-    GElf_Sym symbol = {0};
-    const char *name = dwfl_module_addrinfo(module->file, call, &offset, &symbol, NULL, NULL, NULL);
-    const Dwarf_Die *unit = unit_at(module->file, call, &caller.bias);
+    Caller nameless = {0}, *named = caller_at(module, call), *caller = named ? named : &nameless;
+    const Dwarf_Die *unit = caller->is_known ? NULL : unit_at(module->file, call, &caller->bias);
+    caller->is_known = true;
     if (unit) {
-        caller.unit = *unit;
-        caller.has_unit = true;
-        caller.has_scope =
-            find_scope(&caller.unit, call - caller.bias, DW_TAG_subprogram, false, &caller.scope) ||
-            find_scope(&caller.unit, call - caller.bias, DW_TAG_subprogram, true, &caller.scope);
+        const Dwarf_Addr address = call - caller->bias;
+        caller->unit = *unit;
+        caller->has_unit = true;
+        caller->has_scope =
+            find_scope(&caller->unit, address, DW_TAG_subprogram, false, &caller->scope) ||
+            find_scope(&caller->unit, address, DW_TAG_subprogram, true, &caller->scope);
     }
-    if (name && *name && offset < symbol.st_size) {
-        caller.symbol = name;
-        caller.low = call - offset;
-        caller.high = caller.low + symbol.st_size;
-        g_array_append_val(module->callers, caller);
-    }
-    return caller;
+    return *caller;
 }
 
 static char *name_address(const RunModule *module, uint32_t return_address)

@@ -40,8 +40,10 @@ static UsedLibrary *library_named(const Survey *survey, const char *name)
             return survey->libraries->pdata[i];
     UsedLibrary *library = g_new(UsedLibrary, 1);
     *library =
-        (UsedLibrary){g_steal_pointer(&printable), false,
-                      g_hash_table_new_full(g_str_hash, g_str_equal, NULL, used_function_free)};
+        (UsedLibrary){g_steal_pointer(&printable),
+                      false,
+                      g_hash_table_new_full(g_str_hash, g_str_equal, NULL, used_function_free),
+                      {0}};
     g_ptr_array_add(survey->libraries, library);
     return library;
 }
@@ -174,6 +176,12 @@ GPtrArray *usage_gather(const Run *run)
             function_named(library_named(&survey, function->library->name), function->symbol);
         used->usage = USAGE_CALLED;
         used->calls = function->figures.calls;
+    }
+    for (guint i = 0; i < survey.libraries->len; i++) {
+        UsedLibrary *library = survey.libraries->pdata[i];
+        g_autoptr(GList) functions = g_hash_table_get_values(library->functions);
+        for (const GList *next = functions; next; next = next->next)
+            library->counts[((const UsedFunction *)next->data)->usage]++;
     }
     g_ptr_array_sort(survey.libraries, compare_libraries);
     return survey.libraries;

@@ -25,6 +25,7 @@ typedef struct {
     char *name;
     bool is_known;         /* else only the functions that were called are listed */
     GHashTable *functions; /* UsedFunctions, by symbol */
+    unsigned counts[USAGES];
 } UsedLibrary;
 
 /* The UsedLibraries, by name. The caller frees the array. */

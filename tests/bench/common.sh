@@ -13,7 +13,7 @@ has() { command -v "$1" >/dev/null || [ -f "$(cc -print-file-name="$1")" ]; }
 
 # more_time LABEL TARGET RUNS PLAIN... -- WRAPPED...
 more_time() {
-    read -r plain_ms _ plain_kib wrapped_ms _ wrapped_kib < <(./stopwatch "${@:3}")
+    read -r plain_ms plain_kib wrapped_ms wrapped_kib _ < <(./stopwatch "${@:3}")
     row "$1" "$(calculate %+.2f "$wrapped_ms - $plain_ms") ms" \
         "$(calculate %.2f "$wrapped_ms / $plain_ms") x" "$2"
     # shellcheck disable=SC2034 # for the parts
@@ -22,6 +22,6 @@ more_time() {
 
 # takes LABEL TARGET RUNS COMMAND...
 takes() {
-    read -r milliseconds _ kib < <(./stopwatch "${@:3}")
+    read -r milliseconds kib < <(./stopwatch "${@:3}")
     row "$1" "$(calculate %.1f "$milliseconds") ms" "$((kib / 1024)) MiB" "$2"
 }

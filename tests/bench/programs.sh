@@ -3,13 +3,13 @@
 source "$BENCH/common.sh"
 export OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1
 
-# slower LABEL TARGET RUNS PLAIN... -- WRAPPED...: by the best of each, and the average call.
+# slower LABEL TARGET RUNS PLAIN... -- WRAPPED...: with the standard error, and the average call.
 slower() {
     rm -rf "$WRAP_OUT"
-    read -r _ plain _ _ wrapped _ < <(./stopwatch "${@:3}" 2>/dev/null)
+    read -r _ _ _ _ ratio error < <(./stopwatch "${@:3}" 2>/dev/null)
     each=$(wrapprof --format=json "$WRAP_OUT" |
         jq '1e6 * ([.libraries[].exclusive_seconds] | add) / ([.libraries[].calls] | add)')
-    row "  $1" "$(calculate %+.2f "100 * ($wrapped / $plain - 1)") %" "$(calculate %.2f "$each") us" "$2"
+    row "  $1" "$(calculate "%+.1f +- %.1f" "100 * ($ratio - 1), 100 * $error") %" "$(calculate %.2f "$each") us" "$2"
 }
 
 # build NAME LIBRARIES COMMAND...: links NAME_plain and NAME_wrapped.
@@ -21,9 +21,12 @@ build() {
 heading "Whole programs: time added; a call's mean self time"
 if pkg-config --exists petsc; then
     read -ra flags <<<"$(pkg-config --cflags --libs petsc) -lm"
-    build petsc petsc mpicc -O2 -DPOINTS=24000 "$examples/petsc/bratu.c" "${flags[@]}"
     options=(-ksp_type cg -pc_type jacobi -snes_rtol 1e-6 -ksp_max_it 100000)
-    slower "PETSc, a Newton-CG solve" "1 %" 9 ./petsc_plain "${options[@]}" -- ./petsc_wrapped "${options[@]}"
+    for points in 24000 46000; do
+        build petsc petsc mpicc -O2 -DPOINTS=$points "$examples/petsc/bratu.c" "${flags[@]}"
+        slower "PETSc, Newton-CG on $points points" "1 %" $((points < 40000 ? 31 : 15)) \
+            ./petsc_plain "${options[@]}" -- ./petsc_wrapped "${options[@]}"
+    done
 fi
 if has gmx; then
     "$here/../programs/water.sh"

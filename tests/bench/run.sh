@@ -10,7 +10,7 @@ cd "$work"
 export WRAP_CACHE=$work/cache WRAP_OUT=$work/run BENCH=$here
 export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
 
-cc -O2 "$here/stopwatch.c" -o stopwatch
+cc -O2 "$here/stopwatch.c" -lm -o stopwatch
 cc -O2 -I"$here/../.." -I"$here/../../runtime/arch/$(uname -m)" -c "$here"/{tiny,calls}.c
 ar rcs libtiny.a tiny.o
 cc calls.o libtiny.a -pthread -o plain

@@ -1,6 +1,8 @@
 /* stopwatch RUNS COMMAND... [-- COMMAND...]: runs the commands in turn. For each it prints the
- * median and the least time in milliseconds, and the median peak memory in KiB. */
+ * median time in milliseconds and the median peak memory in KiB. For two, it goes on with the
+ * median ratio of their times, and that median's standard error. */
 #include <fcntl.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -20,6 +22,13 @@ static int compare(const void *left, const void *right)
 {
     const double one = *(const double *)left, other = *(const double *)right;
     return (one > other) - (one < other);
+}
+
+/* Sorts them. */
+static double median(double *values, size_t count)
+{
+    qsort(values, count, sizeof *values, compare);
+    return values[count / 2];
 }
 
 static void run(Command *command, size_t number)
@@ -54,13 +63,16 @@ int main(int count, char **arguments)
             arguments[i] = NULL;
             commands[used++].words = arguments + i + 1;
         }
-    for (size_t i = 0; i < runs * used; i++)
-        run(&commands[i % used], i / used);
-    for (Command *command = commands; command < commands + used; command++) {
-        qsort(command->times, runs, sizeof *command->times, compare);
-        qsort(command->sizes, runs, sizeof *command->sizes, compare);
-        printf("%.3f %.3f %.0f ", command->times[runs / 2], command->times[0],
-               command->sizes[runs / 2]);
+    static double ratios[MOST_RUNS];
+    for (size_t i = 0; i < runs; i++) {
+        for (size_t j = 0; j < used; j++) /* each goes first as often */
+            run(&commands[(i + j) % used], i);
+        ratios[i] = commands[1].times[i] / commands[0].times[i];
     }
+    for (Command *command = commands; command < commands + used; command++)
+        printf("%.3f %.0f ", median(command->times, runs), median(command->sizes, runs));
+    const double ratio = median(ratios, runs), spread = ratios[3 * runs / 4] - ratios[runs / 4];
+    if (used == 2) /* as for a normal distribution with that interquartile range */
+        printf("%f %f", ratio, 0.93 * spread / sqrt((double)runs));
     return puts("") < 0;
 }
