@@ -32,18 +32,22 @@ extern const Elf64_Nhdr copy_note;
 
 static const void **second_entry;
 
+static const void *trampoline_for(const Hub *hub)
+{
+    if (hub->control == WRAP_CONTROL_STANDBY)
+        return arch_enter_standby;
+    if (hub->paused)
+        return hub_is_counting(hub) ? arch_enter_counting : arch_enter_paused;
+    if (hub->mode < WRAP_MODE_PROFILE)
+        return hub->mode == WRAP_MODE_COUNT ? arch_enter_count : arch_enter_light;
+    return hub->clock == WRAP_CLOCK_COUNTER ? arch_enter_counter : arch_enter_monotonic;
+}
+
 static void follow_mode(void)
 {
     const Hub *hub = this_copy.hub;
-    const bool stands_by = hub->control == WRAP_CONTROL_STANDBY;
-    entry = stands_by                          ? arch_enter_standby
-            : hub_is_counting(hub)             ? arch_enter_counting
-            : hub->paused                      ? arch_enter_paused
-            : hub->mode == WRAP_MODE_COUNT     ? arch_enter_count
-            : hub->mode == WRAP_MODE_LIGHT     ? arch_enter_light
-            : hub->clock == WRAP_CLOCK_COUNTER ? arch_enter_counter
-                                               : arch_enter_monotonic;
-    const bool idle = stands_by && !hub->has_observers;
+    entry = trampoline_for(hub);
+    const bool idle = hub->control == WRAP_CONTROL_STANDBY && !hub->has_observers;
     if (second_entry)
         *second_entry = idle ? NULL : entry;
     __atomic_store_n(&active, idle ? 0 : UINT32_MAX, __ATOMIC_RELEASE);

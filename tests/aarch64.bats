@@ -44,7 +44,7 @@ drive:
     .endr
     ret
 END
-    echo 'long seen[28]; void drive(void); int main(void) { for (int i = 0; i < 3 * 28; i++) { drive(); __builtin_printf("%lx\n", seen[i % 28]); } }' >main.c
+    cat >main.c <<<'long seen[28]; void drive(void); int main(void) { for (int i = 0; i < 3 * 28; i++) { drive(); __builtin_printf("%lx\n", seen[i % 28]); } }'
     both gcc main.c drive.S libdemo.a
     in_every_mode add_to_all=84
     equal "${lines[8]}" 1111111111111111
@@ -100,7 +100,7 @@ drive:
     ldp x29, x30, [sp], #16
     ret
 END
-    echo 'long drive(void); int main(void) { return __builtin_printf("%lx %lx\n", drive(), drive()) < 0; }' >main.c
+    cat >main.c <<<'long drive(void); int main(void) { return __builtin_printf("%lx %lx\n", drive(), drive()) < 0; }'
     both gcc main.c drive.S libdemo.a
     echo 'SCOREP_REGION_NAMES_BEGIN EXCLUDE no_such_* SCOREP_REGION_NAMES_END' >filter
     WRAP_FILTER=filter in_every_mode streaming_sum=2
@@ -208,8 +208,7 @@ END
     demo_program -fPIC
     gcc -shared one.o two.o -o libdemo.so
     both gcc main.c ./libdemo.so
-    LAUNCH=(qemu-aarch64 -p 65536)
-    in_every_mode one=1 two=2
+    QEMU_PAGESIZE=65536 in_every_mode one=1 two=2
 }
 
 @test "OpenMP's regions are seen" {
@@ -274,8 +273,8 @@ END
     for mode in profile light count; do
         QEMU_SINGLESTEP=1 QEMU_ONE_INSN_PER_TB=1 WRAP_MODE=$mode same
         equal "$output" "0 0"
-        read -ra counts <counts
-        counted "${counts[@]}"
+        read -ra calls <counts
+        counted "${calls[@]}"
     done
 }
 

@@ -215,9 +215,10 @@ static void find_callees(const Callees *callees, Piece *piece)
     Lead lead;
     for (size_t place = 0; callees->target->next_branch(piece->code, &place, &lead);) {
         const Elf64_Rela *relocation = g_hash_table_lookup(relocated, (void *)lead.field);
-        Piece *callee = relocation ? follow_relocation(callees, relocation,
-                                                       object_code(callees->object, section))
-                                   : follow_branch(callees, piece, lead);
+        Piece *callee =
+            callees->object && relocation
+                ? follow_relocation(callees, relocation, object_code(callees->object, section))
+                : follow_branch(callees, piece, lead);
         if (callee)
             g_ptr_array_add(piece->callees, callee);
     }

@@ -122,34 +122,56 @@ static Dwarf_Die *copy_of(Dwarf_Die *parameter, Dwarf_Die *function, Dwarf_Die *
     return parameter;
 }
 
+/* The registers that are taken so far. */
+typedef struct {
+    int integers, reals;
+} Taken;
+
+/* Returns false if its place, and so that of all later ones, is not certain. */
+static bool add_parameter(GString *words, Taken *taken, Dwarf_Die *parameter, Passing passing)
+{
+    Dwarf_Die type;
+    if (passing == BY_UNKNOWN || !type_of(parameter, &type))
+        return false;
+    const char *name = debug_text(parameter, DW_AT_name);
+    const WrapValueType letter = letter_of(&type);
+    const bool is_real = letter == WRAP_VALUE_DOUBLE || letter == WRAP_VALUE_FLOAT;
+    if (passing == BY_REFERENCE && dwarf_tag(&type) == DW_TAG_string_type)
+        add(words, "", name, true, ++taken->integers, WRAP_VALUE_CHAR);
+    else if (passing == BY_REFERENCE)
+        add(words, "", name, letter, ++taken->integers, letter ? letter : WRAP_VALUE_POINTER);
+    else if (!letter || (is_real && taken->reals == PICKS_LAST_REAL))
+        return false;
+    else if (is_pointer(&type))
+        add_pointer(words, name, ++taken->integers, &type);
+    else
+        add(words, "", name, false, is_real ? ++taken->reals : ++taken->integers, letter);
+    return true;
+}
+
+/* GCC lists hidden parameters of a constructor that only some of its forms have. */
+static Passing passing_of(Dwarf_Die *parameter, Dwarf_Die *function, int language)
+{
+    Dwarf_Die copy;
+    if (is_fortran(language))
+        return fortran_passing(copy_of(parameter, function, &copy));
+    return debug_flag(parameter, DW_AT_artificial) &&
+                   g_strcmp0(debug_text(parameter, DW_AT_name), "this") != 0
+               ? BY_UNKNOWN
+               : BY_VALUE;
+}
+
 char *parameters_describe(Dwarf_Die *function)
 {
     GString *words = g_string_new(NULL);
-    Dwarf_Die unit, origin, parameter, copy, type;
+    Dwarf_Die unit, origin, parameter;
     const int language = dwarf_srclang(dwarf_diecu(function, &unit, NULL, NULL));
-    int integers = words_for_result(function, language), reals = 0;
+    Taken taken = {words_for_result(function, language), 0};
     Dwarf_Die *holder = debug_follow(function, DW_AT_abstract_origin, &origin) ? &origin : function;
-    for (int end = integers < 0 || dwarf_child(holder, &parameter); !end;
-         end = dwarf_siblingof(&parameter, &parameter)) {
-        if (dwarf_tag(&parameter) != DW_TAG_formal_parameter)
-            continue;
-        const char *name = debug_text(&parameter, DW_AT_name);
-        const Passing passing =
-            is_fortran(language) ? fortran_passing(copy_of(&parameter, function, &copy)) : BY_VALUE;
-        if (passing == BY_UNKNOWN || !type_of(&parameter, &type))
+    for (int end = taken.integers < 0 || dwarf_child(holder, &parameter); !end;
+         end = dwarf_siblingof(&parameter, &parameter))
+        if (dwarf_tag(&parameter) == DW_TAG_formal_parameter &&
+            !add_parameter(words, &taken, &parameter, passing_of(&parameter, function, language)))
             break;
-        const WrapValueType letter = letter_of(&type);
-        const bool is_real = letter == WRAP_VALUE_DOUBLE || letter == WRAP_VALUE_FLOAT;
-        if (passing == BY_REFERENCE && dwarf_tag(&type) == DW_TAG_string_type)
-            add(words, "", name, true, ++integers, WRAP_VALUE_CHAR);
-        else if (passing == BY_REFERENCE)
-            add(words, "", name, letter, ++integers, letter ? letter : WRAP_VALUE_POINTER);
-        else if (!letter || (is_real && reals == PICKS_LAST_REAL))
-            break;
-        else if (is_pointer(&type))
-            add_pointer(words, name, ++integers, &type);
-        else
-            add(words, "", name, false, is_real ? ++reals : ++integers, letter);
-    }
     return g_string_free(words, FALSE);
 }

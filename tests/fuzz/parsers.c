@@ -8,8 +8,9 @@
 #include "lib/report/view.h"
 #include "lib/run/profile.h"
 #include "lib/run/profile_check.h"
+#include "runtime/common/picks.h"
 #include "runtime/common/rules.h"
-#include "wrapgen/target.h"
+#include "wrapgen/callees.h"
 
 #include <string.h>
 
@@ -46,12 +47,17 @@ static void try_object(Span input)
     g_autoptr(Object) object = object_load(input, &why);
     for (guint i = 1; object && i < object->sections->len; i++) {
         size_t count = 0, place = 0;
-        uint64_t address = 0;
+        Lead lead;
         for (const Elf64_Rela *next = object_relocations(object, i, &count); count--; next++)
-            TARGET->classify(next, object_code(object, i));
-        while (TARGET->next_local_address(object_code(object, i), &place, &address))
+            object->target->classify(next, object_code(object, i));
+        while (object->target->next_address(object_code(object, i), &place, &lead))
             continue;
     }
+    g_autoptr(Callees) callees = object ? callees_in_object(object) : NULL;
+    for (guint i = 1; object && i < object->symbols->len; i++)
+        g_ptr_array_unref(
+            callees_of(callees, &(Function){.section = object_symbol(object, i)->section,
+                                            .value = object_symbol(object, i)->entry.st_value}));
     g_ptr_array_unref(binary_notes(NULL, input, WRAP_NOTE_SETTINGS));
 }
 
@@ -84,12 +90,23 @@ static void try_formula(Span input)
     }
 }
 
+/* The text is both what the user asks and what a library's note says. */
+static void try_picks(Span input)
+{
+    Picks picks;
+    PicksError error;
+    const char *parameters = picks_find_parameters(input.data, "f\0f\0");
+    for (const char *next = input.data; picks_next(&next, &picks, &error);)
+        for (unsigned i = 0; parameters && i < picks.count; i++)
+            picks_resolve(&picks.picks[i], parameters);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    static void (*const readers[])(Span) = {try_filter,    try_profile, try_object,
-                                            try_link_line, try_recipe,  try_formula};
+    static void (*const readers[])(Span) = {try_filter, try_profile, try_object, try_link_line,
+                                            try_recipe, try_formula, try_picks};
     if (!size)
         return 0;
     g_autofree char *copy = memcpy(g_malloc0(size), data + 1, size - 1);

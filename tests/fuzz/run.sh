@@ -17,4 +17,5 @@ seed 2 <heat.o
 seed 3 <<<'-L a -lb --push-state -Bstatic --library=:c.a --pop-state -T d -z muldefs -m elf_x86_64
 /* e */ SEARCH_DIR("=/f") GROUP(g.a AS_NEEDED(-lh))'
 seed 4 <"$root/mk/recipes/fftw3.recipe"
+seed 6 <<<$'f:n,x=*2d,*p auto\nf n=1i *p=*2d'
 G_SLICE=always-malloc ./parsers -max_total_time="$2" -close_fd_mask=1 -timeout=10 -print_final_stats=1 corpus
