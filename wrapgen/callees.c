@@ -27,9 +27,11 @@ struct Callees {
     GHashTable *by_symbol; /* Pieces that are only a name */
 };
 
+enum { OFFSET_BITS = 40 };
+
 static uint64_t place_in(uint32_t section, uint64_t offset)
 {
-    return (uint64_t)section << 40 | offset;
+    return (uint64_t)section << OFFSET_BITS | offset % (UINT64_C(1) << OFFSET_BITS);
 }
 
 static void piece_free(void *data)
@@ -202,7 +204,7 @@ static Piece *follow_branch(const Callees *callees, const Piece *caller, Lead le
 static void find_callees(const Callees *callees, Piece *piece)
 {
     piece->callees = g_ptr_array_new();
-    const uint32_t section = (uint32_t)(piece->place >> 40);
+    const uint32_t section = (uint32_t)(piece->place >> OFFSET_BITS);
     const uint64_t start = piece->place - place_in(section, 0);
     size_t count = 0;
     const Elf64_Rela *relocations =
