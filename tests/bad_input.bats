@@ -27,7 +27,7 @@ spoil() {
     bad "short.a: the archive is cut off or damaged (apply.o); rebuild or reinstall it"
     gcc -m32 -c one.c -o old.o
     ar qc foreign.a two.o old.o
-    bad "foreign.a(old.o): built for another processor or ABI; wrapcc wraps 64-bit x86_64 code only"
+    bad "foreign.a(old.o): built for another processor or ABI; wrapcc wraps 64-bit x86-64 and AArch64 code only"
     head -c 300 two.o >half.o
     ar qcS half.a half.o
     bad "half.a(half.o): its section table is cut off or damaged; rebuild or reinstall the archive"

@@ -48,7 +48,7 @@ counting_objcopy() {
     demo_program
     export WRAP_CACHE=$PWD
     both gcc main.c libdemo.a
-    contains "$(wrapgen cache)" "entries  3"
+    contains "$(wrapgen cache)" "entries  4"
     contains "$(wrapgen cache --clear)" "entries  0"
     same
     counted one=1 two=2

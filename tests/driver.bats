@@ -169,7 +169,7 @@ links() {
     run wrapcc --wrap=c -static main.c libdemo.a
     contains "$status $output" "this is the C library, which the measurement itself runs on"
     gcc -m32 -c one.c
-    refuses 1 "wrapcc: libdemo.a: this link is for elf_i386; wrapcc wraps 64-bit x86_64 code only" \
+    refuses 1 "wrapcc: libdemo.a: this link is for elf_i386; wrapcc wraps 64-bit x86-64 and AArch64 code only" \
         wrapcc --wrap=demo -m32 -nostdlib one.o libdemo.a
     [ ! -e a.out ]
     equal "$(ls "$TMPDIR")" ""

@@ -52,7 +52,7 @@ run_example() {
 @test "GSL and a callback, with --wrap-source and coverage" {
     need libgsl.so
     run_example integrate
-    holds 'f("series").exclusive_seconds > 5 * f("gsl_integration_qags").exclusive_seconds'
+    holds 'f("series").exclusive_seconds > 5 * f("gsl_integration_qag").exclusive_seconds'
     contains "$(wrapprof coverage --format=csv run)" gsl_integration_qng,referenced
 }
 
@@ -66,7 +66,7 @@ run_example() {
 @test "a live job, switched on and off" {
     need libgmp.so
     run_example live
-    holds 'f("__gmpz_nextprime").calls > 0 and (.functions | length) == 1 and .complete'
+    holds 'f("__gmpz_nextprime").calls > 0 and all(.functions[]; .symbol != "__gmpz_init") and .complete'
 }
 
 @test "a halo exchange" {

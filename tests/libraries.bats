@@ -58,8 +58,9 @@ print *, 'caught ', name, argument
 end
 END
     gfortran -c main.f90
+    folder=/usr/lib/$(gcc -print-multiarch) # has the reference libraries, also where OpenBLAS stands in for them
     for linker in bfd gold lld mold; do
-        both --wrap=lapack,blas gfortran -fuse-ld=$linker main.o -l:liblapack.a -l:libblas.a
+        both --wrap=lapack,blas gfortran -fuse-ld=$linker main.o -L"$folder"/{lapack,blas} -l:liblapack.a -l:libblas.a
         same
         contains "$output" "caught DGESV"
         holds 'f("dgesv_").calls == 2 and f("dtrsm_").library == "blas"'

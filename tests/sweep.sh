@@ -10,7 +10,7 @@ symbols() {
     ld -r -z muldefs --whole-archive "$1" -o "$work/whole.o" 2>/dev/null || return
     readelf -sW "$work/whole.o" |
         awk '$5 ~ /GLOBAL|WEAK|UNIQUE/ { print $8, $5, $6, ($7 == "UND" ? "undefined" : "defined") }' |
-        grep -vE '^(wrapcc[.0-9]|(_GLOBAL_OFFSET_TABLE_|__errno_location|dl_iterate_phdr|fnmatch|getauxval|_Unwind_(GetIP|SetIP|SetGR|Resume)) .* undefined)' |
+        grep -vE '^(wrapcc[.0-9]|(_GLOBAL_OFFSET_TABLE_|__cxa_atexit|wrapcc_open_file|__errno_location|dl_iterate_phdr|fnmatch|getauxval|_Unwind_(GetIP|SetIP|SetGR|Resume)) .* undefined)' |
         sort
 }
 

@@ -6,7 +6,7 @@ LDLIBS = -lgsl -lm
 
 define AFTERWARDS
 wrapprof coverage --limit=3
-wrapgen scan --format=json $$($(CC) -print-file-name=libgsl.so) | grep -m1 -A16 '"gsl_integration_qags",'
+wrapgen scan --format=json $$($(CC) -print-file-name=libgsl.so) | grep -m1 -A16 '"gsl_integration_qag",'
 endef
 
 include ../example.mk
