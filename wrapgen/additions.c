@@ -3,12 +3,12 @@
 #include "lib/basics/diagnostics.h"
 #include "lib/basics/files.h"
 #include "lib/basics/words.h"
-#include "lib/choice/shared.h"
 #include "lib/link/needed.h"
 #include "lib/link/search.h"
 #include "wrapgen/cache.h"
 #include "wrapgen/notes.h"
 #include "wrapgen/observer.h"
+#include "wrapgen/shared_settings.h"
 
 #include <string.h>
 

@@ -21,7 +21,7 @@ typedef struct {
     time_t used;
 } Entry;
 
-const char *cache_folder(void)
+static const char *cache_folder(void)
 {
     static char *folder;
     if (!folder) {

@@ -4,7 +4,6 @@
 
 #include <glib.h>
 
-const char *cache_folder(void);
 /* Makes the entry's folder if need be, marks it as just used, and returns its path. */
 char *cache_open_entry(const char *digest);
 /* Removes the entries unused for longest while the cache is over its limit, but none that a link

@@ -5,13 +5,13 @@
 #include "lib/basics/files.h"
 #include "lib/basics/symbols.h"
 #include "lib/basics/words.h"
-#include "lib/choice/shared.h"
 #include "lib/link/needed.h"
 #include "lib/link/search.h"
 #include "runtime/common/fields.h"
 #include "runtime/common/picks.h"
 #include "wrapgen/cache.h"
 #include "wrapgen/observer.h"
+#include "wrapgen/shared_settings.h"
 
 #include <fnmatch.h>
 #include <stdlib.h>

@@ -64,11 +64,6 @@ static char *key_of(const Line *line, GHashTable *counts, guint runs, guint run)
     return g_strdup_printf("%s\n%d", group, alike ? -1 - (int)place : line_number(line));
 }
 
-static char *function_key(const Line *line)
-{
-    return g_strconcat(line->library->name, "\n", line->function->symbol, NULL);
-}
-
 /* A site without a name would look gone, and its named twin new. So a function that has such a site
  * in one run, and none in another, is compared only as a whole. */
 static void drop_unmatchable_sites(const GPtrArray *lists)
@@ -82,7 +77,7 @@ static void drop_unmatchable_sites(const GPtrArray *lists)
             if (line_at(lines, i)->site && line_at(lines, i)->site->nameless)
                 g_hash_table_add(nameless, (void *)(uintptr_t)line_at(lines, i)->function);
         for (guint i = 0; i < lines->len; i++) {
-            char *key = function_key(line_at(lines, i));
+            char *key = run_function_key(line_at(lines, i)->function);
             const guint kind = g_hash_table_contains(nameless, line_at(lines, i)->function)
                                    ? SOME_NAMELESS
                                    : ALL_NAMED;
@@ -94,7 +89,7 @@ static void drop_unmatchable_sites(const GPtrArray *lists)
     for (guint run = 0; run < lists->len; run++) {
         GArray *lines = lists->pdata[run];
         for (guint i = lines->len; i--;) {
-            g_autofree char *key = function_key(line_at(lines, i));
+            g_autofree char *key = run_function_key(line_at(lines, i)->function);
             if (GPOINTER_TO_UINT(g_hash_table_lookup(kinds, key)) == (SOME_NAMELESS | ALL_NAMED))
                 g_array_remove_index(lines, i);
         }

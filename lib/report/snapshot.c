@@ -90,23 +90,19 @@ static int compare_activities(const void *left, const void *right)
                                       : (one->rate < other->rate) - (one->rate > other->rate);
 }
 
-static char *key_of(const RunFunction *function)
-{
-    return g_strconcat(function->library->name, "\n", function->symbol, NULL);
-}
-
 static void find_activities(const Snapshot *snapshot, const Run *old)
 {
     const Run *run = snapshot->run;
     g_autoptr(GHashTable) earlier = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (guint i = 0; old && i < old->functions->len; i++)
-        g_hash_table_insert(earlier, key_of(old->functions->pdata[i]), old->functions->pdata[i]);
+        g_hash_table_insert(earlier, run_function_key(old->functions->pdata[i]),
+                            old->functions->pdata[i]);
     const double passed = run_wall_seconds(run) - (old ? run_wall_seconds(old) : 0);
     const double spent =
         run_root(run)->figures.inclusive - (old ? run_root(old)->figures.inclusive : 0);
     for (guint i = 0; i < run->functions->len; i++) {
         const RunFunction *function = run->functions->pdata[i];
-        g_autofree char *key = key_of(function);
+        g_autofree char *key = run_function_key(function);
         const RunFunction *then = g_hash_table_lookup(earlier, key);
         const double calls =
             (double)function->figures.calls - (then ? (double)then->figures.calls : 0);

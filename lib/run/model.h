@@ -141,6 +141,12 @@ static inline double figures_per_call(const Figures *figures)
     return figures->inclusive / (double)MAX(figures->calls - figures->untimed_calls, 1);
 }
 
+/* A new string by which the same function is known in another run. */
+static inline char *run_function_key(const RunFunction *function)
+{
+    return g_strconcat(function->library->name, "\n", function->symbol, NULL);
+}
+
 static inline Node *run_root(const Run *run)
 {
     return run->nodes->pdata[0];

@@ -1,4 +1,4 @@
-#include "lib/choice/shared.h"
+#include "wrapgen/shared_settings.h"
 
 #include "lib/basics/diagnostics.h"
 #include "lib/link/search.h"

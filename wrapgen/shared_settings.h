@@ -1,6 +1,6 @@
 /* The settings for a shared library. The runtime finds and wraps it by them when it is loaded. */
-#ifndef WRAP_CHOICE_SHARED_H
-#define WRAP_CHOICE_SHARED_H
+#ifndef WRAP_SHARED_SETTINGS_H
+#define WRAP_SHARED_SETTINGS_H
 
 #include "lib/choice/choice.h"
 
