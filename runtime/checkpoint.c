@@ -13,7 +13,7 @@
 /* In the local folder: the number of the last period that has its checkpoint. */
 static const char period_file[] = ".period";
 
-typedef enum { LOOK, COPY, REMOVE } Action;
+typedef enum { LOOK, COPY } Action;
 
 /* One turn at the local folder, under its lock. It is too large for a stack. */
 typedef struct {
@@ -22,9 +22,10 @@ typedef struct {
     long error;
     uint64_t size;
     Action action;
-    bool anyone_running;
+    bool any_profile, anyone_running;
+    Text copied; /* the names of the profiles in the checkpoint, each with its NUL */
     char name[NAME_MAX + 1], draft[NAME_MAX + 1], path[PATH_MAX];
-    char block[1 << 20];
+    char block[1 << 20], names[4 << 20];
 } Turn;
 
 /* A profile with this process's pid, if not its own, is from before an exec. */
@@ -68,12 +69,12 @@ static void visit_profile(const char *name, void *context)
     if (file < 0)
         return;
     if (SYSTEM_CALL(SYS_read, file, &header, sizeof header) == sizeof header) {
-        const bool running = is_running(&header);
-        turn->anyone_running |= running;
-        if (turn->action == COPY)
+        turn->any_profile = true;
+        turn->anyone_running |= is_running(&header);
+        if (turn->action == COPY) {
             copy_profile(turn, file, &header);
-        else if (turn->action == REMOVE && !running) /* else it has started since the copy */
-            SYSTEM_CALL(SYS_unlinkat, turn->local, name, 0);
+            text_add_whole(&turn->copied, name);
+        }
     }
     SYSTEM_CALL(SYS_close, file);
 }
@@ -84,8 +85,14 @@ static void each_profile(Turn *turn, Action action)
     system_each_name(turn->local, visit_profile, turn);
 }
 
+/* An empty folder may have been removed, and then its lock keeps nobody from the draft. */
 static void write_checkpoint(Turn *turn)
 {
+    if (!turn->any_profile)
+        each_profile(turn, LOOK);
+    if (!turn->any_profile)
+        return;
+    turn->copied = text_in(turn->names, sizeof turn->names);
     Text path = text_in(turn->path, sizeof turn->path),
          name = text_in(turn->name, sizeof turn->name);
     Text draft = text_in(turn->draft, sizeof turn->draft);
@@ -134,6 +141,14 @@ static void write_anyway(Turn *turn, uint64_t unused)
     write_checkpoint(turn);
 }
 
+/* Other processes may have come, and even gone, since the copy. Their profiles stay. */
+static void remove_copied(const Turn *turn)
+{
+    const char *end = turn->names + (turn->copied.overflowed ? 0 : turn->copied.size);
+    for (const char *name = turn->names; name < end; name += span_of(name).size + 1)
+        SYSTEM_CALL(SYS_unlinkat, turn->local, name, 0);
+}
+
 /* The final checkpoint takes this process's name, since a later process of the launch may start
  * the local folder afresh. */
 static void write_if_last(Turn *turn, uint64_t unused)
@@ -150,7 +165,7 @@ static void write_if_last(Turn *turn, uint64_t unused)
     turn->error = SYSTEM_CALL(SYS_renameat, turn->run, turn->name, turn->run, turn->draft);
     if (turn->error)
         return;
-    each_profile(turn, REMOVE);
+    remove_copied(turn);
     SYSTEM_CALL(SYS_unlinkat, turn->local, period_file, 0);
     SYSTEM_CALL(SYS_unlinkat, AT_FDCWD, turn->hub->local, AT_REMOVEDIR);
 }

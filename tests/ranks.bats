@@ -168,6 +168,38 @@ teardown() {
     equal "$(find three -mindepth 1)" ""
 }
 
+# held_at RANK CALL N SECONDS: starts the rank, and returns once it is held up before its Nth such system call.
+held_at() {
+    (as_rank "$1" strace -o "held$1" -e "trace=/^$2" -e "inject=/^$2:delay_enter=$4s:when=$3" ./wrapped) &
+    pids+=($!)
+    until_true sh -c '[ "$(grep -c "^$1" "$2")" -ge "$3" ]' - "$2" "held$1" "$3"
+}
+
+@test "a rank that comes and goes while another writes the node's last checkpoint is kept" {
+    need strace
+    ranked_program
+    export WRAP_OUT=run WRAP_TMPDIR=$PWD/local
+    pids=()
+    held_at 1 rename 4 1
+    (as_rank 2 ./wrapped)
+    wait "${pids[@]}"
+    holds '.processes == 2 and f("one").calls == 300'
+    equal "$(find local -mindepth 1)" ""
+}
+
+@test "a rank whose local folder was removed under it leaves the next one's checkpoint alone" {
+    need strace
+    ranked_program
+    export WRAP_OUT=run WRAP_TMPDIR=$PWD/local
+    pids=()
+    held_at 0 flock 3 1
+    (as_rank 1 ./wrapped)
+    held_at 2 rename 3 2
+    wait "${pids[@]}"
+    rm -r local
+    holds '.complete and .processes == 3 and f("one").calls == 300'
+}
+
 @test "killed ranks leave their last checkpoint, when the local folder is gone too" {
     ranked_program
     export WRAP_OUT=run WRAP_TMPDIR=$PWD/local WRAP_FLUSH_SECONDS=1 RANKS=4
