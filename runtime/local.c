@@ -64,7 +64,9 @@ static long try_under(Hub *hub, const char *parent)
     text_add_number(
         &path, string_mix(hub->launcher.launch + (uint64_t)SYSTEM_CALL(SYS_geteuid), hub->folder),
         36, 1);
-    const long folder = path.overflowed ? -ENAMETOOLONG : local_open(hub->local);
+    long folder = path.overflowed ? -ENAMETOOLONG : -ENOENT;
+    for (int tries = 0; folder == -ENOENT && tries < LOCAL_TRIES; tries++)
+        folder = local_open(hub->local);
     if (folder < 0) {
         hub->local[0] = '\0';
         return folder;

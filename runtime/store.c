@@ -52,11 +52,10 @@ static long create_file(const Hub *hub, Store *store)
     return file;
 }
 
-/* Another process may remove the folder, while it is still empty. */
 static long create_file_patiently(const Hub *hub, Store *store)
 {
     long file = -ENOENT;
-    for (int tries = 0; file == -ENOENT && tries < 8; tries++)
+    for (int tries = 0; file == -ENOENT && tries < LOCAL_TRIES; tries++)
         file = create_file(hub, store);
     return file;
 }

@@ -200,6 +200,20 @@ held_at() {
     holds '.complete and .processes == 3 and f("one").calls == 300'
 }
 
+@test "a rank whose local folder is removed as it starts makes it again" {
+    need strace
+    ranked_program
+    export WRAP_OUT=run WRAP_TMPDIR=$PWD/local
+    (as_rank 1 strace -o calls -e trace=openat ./wrapped)
+    rm -r run
+    pids=()
+    held_at 1 openat "$(grep -n -m1 /local/ calls | cut -d: -f1)" 1 2>errors
+    (as_rank 2 ./wrapped)
+    wait "${pids[@]}"
+    equal "$(cat errors)" ""
+    holds '.processes == 2 and f("one").calls == 300'
+}
+
 @test "killed ranks leave their last checkpoint, when the local folder is gone too" {
     ranked_program
     export WRAP_OUT=run WRAP_TMPDIR=$PWD/local WRAP_FLUSH_SECONDS=1 RANKS=4
