@@ -15,14 +15,13 @@ function enter(section, filled) {
     print (verbatim ? ".fi\n" : "") ".SH " section (filled ? "" : "\n.nf")
     current = section
     verbatim = !filled
-    listing = paused = 0
+    paused = 0
 }
 
 function entry(term, text) {
     print ".TP\n\\fB" escaped(term) "\\fR"
     if (text != "")
         print escaped(text)
-    listing = 1
     paused = 0
 }
 

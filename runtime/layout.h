@@ -24,12 +24,10 @@
 /* ---- Notes: how the runtime and `wrapgen check` find what was linked ---- */
 
 #define WRAP_NOTE_OWNER "wrapcc"
-#define WRAP_NOTE_SETTINGS 0x5701  /* fields (common/fields.h) of a library or of a link */
-#define WRAP_NOTE_INTERFACE 0x5702 /* fields: an archive's functions, or a link's references */
-#define WRAP_NOTE_PARAMETERS                                                                       \
-    0x5704                            /* fields: where a library's functions have their parameters \
-                                       */
+#define WRAP_NOTE_SETTINGS 0x5701     /* fields (common/fields.h) of a library or of a link */
+#define WRAP_NOTE_INTERFACE 0x5702    /* fields: an archive's functions, or a link's references */
 #define WRAP_NOTE_SOURCE_RULES 0x5703 /* compiled (common/rules.h), for the program's functions */
+#define WRAP_NOTE_PARAMETERS 0x5704   /* fields: where functions have their parameters */
 #define WRAP_NOTE_COPY 0x5802     /* leads to a Copy; count up when a struct in state.h changes */
 #define WRAP_NOTE_OBSERVER 0x5901 /* leads to a WrapObserver; count up when observer.h changes */
 

@@ -168,6 +168,13 @@ teardown() {
     equal "$(find three -mindepth 1)" ""
 }
 
+racing_program() {
+    need strace
+    ranked_program
+    export WRAP_OUT=run WRAP_TMPDIR=$PWD/local
+    pids=()
+}
+
 # held_at RANK CALL N SECONDS: starts the rank, and returns once it is held up before its Nth such system call.
 held_at() {
     (as_rank "$1" strace -o "held$1" -e "trace=/^$2" -e "inject=/^$2:delay_enter=$4s:when=$3" ./wrapped) &
@@ -176,10 +183,7 @@ held_at() {
 }
 
 @test "a rank that comes and goes while another writes the node's last checkpoint is kept" {
-    need strace
-    ranked_program
-    export WRAP_OUT=run WRAP_TMPDIR=$PWD/local
-    pids=()
+    racing_program
     held_at 1 rename 4 1
     (as_rank 2 ./wrapped)
     wait "${pids[@]}"
@@ -188,10 +192,7 @@ held_at() {
 }
 
 @test "a rank whose local folder was removed under it leaves the next one's checkpoint alone" {
-    need strace
-    ranked_program
-    export WRAP_OUT=run WRAP_TMPDIR=$PWD/local
-    pids=()
+    racing_program
     held_at 0 flock 3 1
     (as_rank 1 ./wrapped)
     held_at 2 rename 3 2
@@ -201,12 +202,9 @@ held_at() {
 }
 
 @test "a rank whose local folder is removed as it starts makes it again" {
-    need strace
-    ranked_program
-    export WRAP_OUT=run WRAP_TMPDIR=$PWD/local
+    racing_program
     (as_rank 1 strace -o calls -e trace=openat ./wrapped)
     rm -r run
-    pids=()
     held_at 1 openat "$(grep -n -m1 /local/ calls | cut -d: -f1)" 1 2>errors
     (as_rank 2 ./wrapped)
     wait "${pids[@]}"

@@ -79,7 +79,6 @@ static jmp_buf back;
 __attribute__((noinline)) long leap(long x) { longjmp(back, 1); }
 static inline __attribute__((always_inline)) void inner(void) { apply(leap, 0); }
 __attribute__((noinline)) void outer(void) { inner(); }
-__attribute__((noinline)) int after(void) { return one(); }
 int main(void)
 {
     for (volatile int i = 0; i < 100000; i++)

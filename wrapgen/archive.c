@@ -142,7 +142,7 @@ Archive *archive_read(const char *path)
     bfd_init();
     bfd_set_error_handler(keep_quiet);
     bfd_set_error_program_name("wrapgen"); /* for the warnings that go around the handler */
-    archive->handle = bfd_openr(path, "elf64-little") /* every libbfd has it, for any processor */;
+    archive->handle = bfd_openr(path, "elf64-little"); /* in every libbfd, for any processor */
     if (!archive->handle || !bfd_check_format(archive->handle, bfd_archive))
         damaged(archive, "its index or its list of names");
     g_autoptr(GHashTable) numbers = g_hash_table_new(NULL, NULL);

@@ -87,6 +87,16 @@ static void check_relocations(const Scan *scan, const Object *object, Placed pla
     }
 }
 
+static bool is_relocated(const Object *object, uint32_t section, size_t place)
+{
+    size_t count = 0;
+    const Elf64_Rela *relocations = object_relocations(object, section, &count);
+    for (size_t i = 0; i < count; i++)
+        if (relocations[i].r_offset == place)
+            return true;
+    return false;
+}
+
 static void check_member(const Scan *scan, const Object *object, Placed placed)
 {
     for (guint section = 1; section < object->sections->len; section++) {
@@ -97,7 +107,7 @@ static void check_member(const Scan *scan, const Object *object, Placed placed)
         for (size_t place = 0; placed.count && object->target->next_address(
                                                    object_code(object, section), &place, &lead);) {
             Function *function = function_at(placed, section, lead.address);
-            if (function && !object_is_relocated(object, section, lead.field))
+            if (function && !is_relocated(object, section, lead.field))
                 function_skip(function, by_local_name);
         }
     }

@@ -146,16 +146,6 @@ Elf64_Rela *object_relocations(const Object *object, uint32_t section, size_t *c
     return bytes ? (void *)bytes->data : NULL;
 }
 
-bool object_is_relocated(const Object *object, uint32_t section, size_t place)
-{
-    size_t count = 0;
-    const Elf64_Rela *relocations = object_relocations(object, section, &count);
-    for (size_t i = 0; i < count; i++)
-        if (relocations[i].r_offset == place)
-            return true;
-    return false;
-}
-
 Span object_code(const Object *object, uint32_t section)
 {
     const Section *found = object_section(object, section);

@@ -65,7 +65,6 @@ static inline unsigned symbol_type(const Symbol *symbol)
 uint32_t object_find_section(const Object *object, const char *name);
 /* The relocations that apply to a section. They may be changed in place. */
 Elf64_Rela *object_relocations(const Object *object, uint32_t section, size_t *count);
-bool object_is_relocated(const Object *object, uint32_t section, size_t place);
 /* The section's data if it is code, and else nothing. */
 Span object_code(const Object *object, uint32_t section);
 

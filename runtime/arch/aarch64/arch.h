@@ -4,9 +4,8 @@
 
 #define ARCH_STUB_SIZE 32
 #define ARCH_RESUME_OFFSET 8
-#define ARCH_ADDRESS_MASK                                                   \
-    0xffffffffffff /* a signed return address has its code above these bits \
-                    */
+/* A signed return address has its code above these bits. */
+#define ARCH_ADDRESS_MASK 0xffffffffffff
 
 #ifndef __ASSEMBLER__
 

@@ -15,7 +15,8 @@
  *      -8(%rsp)  %r11, then %rax, %rcx, %rdx, %rsi, the function's address, the stub's
  *
  * In between, %rsi is the Thread, %rcx a Frame, %r11 the descriptor and then the Path, and %rdx,
- * which is saved only where it is needed, the time. A signal handler may run all of this between any two instructions. */
+ * which is saved only where it is needed, the time. A signal handler may run all of this between
+ * any two instructions. */
 #include "runtime/layout.h"
 #include "arch.h"
 #include "runtime/arch/x86_64/common.inc"
