@@ -2,6 +2,7 @@
 
 #include "runtime/clock.h"
 #include "runtime/common/rules.h"
+#include "runtime/control.h"
 #include "runtime/frames.h"
 #include "runtime/message.h"
 #include "runtime/modules.h"
@@ -31,24 +32,16 @@ static bool passes_filter(const char *rules, Thread *thread, const WrapDescripto
     return question.included;
 }
 
-/* A filter that can change is asked for each path instead. */
 static void meet_function(Hub *hub, Thread *thread, WrapDescriptor *descriptor)
 {
-    const bool included = hub->control || passes_filter(hub->rules, thread, descriptor);
+    const bool included = passes_filter(hub->rules, thread, descriptor);
     hub_lock(hub);
     if (!descriptor->id) {
-        descriptor->flags |= included ? 0 : WRAP_FUNCTION_UNCOUNTED;
+        descriptor->flags |= included ? 0 : FUNCTION_FILTERED;
         descriptor->flags |= library_field(descriptor, "observer") ? FUNCTION_OBSERVED : 0;
         __atomic_store_n(&descriptor->id, ++hub->last_id, __ATOMIC_RELEASE);
     }
     hub_unlock(hub);
-}
-
-static Range home_of(const WrapDescriptor *function)
-{
-    return function->flags & FUNCTION_SHARED
-               ? ((const SharedDescriptor *)(const void *)function)->home
-               : (Range){(uintptr_t)function, (uintptr_t)function};
 }
 
 /* A tail call finds the stub of the call that it continues in its slot. */
@@ -69,7 +62,8 @@ static bool is_direct_inner_call(const Thread *thread, const Call *call)
     const WrapDescriptor *caller = thread->top->path->descriptor;
     if (call->tail)
         return caller && follow(&caller->library) == follow(&call->descriptor->library);
-    return range_holds(home_of(call->descriptor), call->site) &&
+    return range_holds(((const SharedDescriptor *)(const void *)call->descriptor)->home,
+                       call->site) &&
            arch_follows_direct_call((const uint8_t *)call->site);
 }
 
@@ -86,11 +80,11 @@ static bool continues_binding(const Thread *thread, const WrapDescriptor *callee
 static bool lock_with_verdict(Hub *hub, Thread *thread, const WrapDescriptor *descriptor)
 {
     for (;;) {
-        const char *rules = __atomic_load_n(&hub->rules, __ATOMIC_ACQUIRE);
-        const bool included = !hub->control || passes_filter(rules, thread, descriptor);
+        const char *rules = hub->later_rules;
+        const bool included = passes_filter(rules, thread, descriptor);
         hub_lock(hub);
-        if (rules == hub->rules)
-            return included;
+        if (rules == hub->later_rules)
+            return included && !hub_leaves_out(hub, descriptor);
         hub_unlock(hub);
     }
 }
@@ -99,8 +93,8 @@ static Path *add_path(Hub *hub, Thread *thread, const WrapDescriptor *descriptor
 {
     Module caller, home;
     const bool has_caller = modules_find_for(thread, site, &caller);
-    const bool has_home = !(descriptor->flags & WRAP_FUNCTION_REGION) &&
-                          modules_find_for(thread, home_of(descriptor).low, &home);
+    const bool has_home = !(descriptor->flags & (WRAP_FUNCTION_REGION | FUNCTION_SHARED)) &&
+                          modules_find_for(thread, (uintptr_t)descriptor, &home);
     const WrapObserver *observer = observers_find(hub, thread, descriptor);
     Picks picks;
     picking_find(hub, thread, descriptor, &picks);
@@ -113,8 +107,7 @@ static Path *add_path(Hub *hub, Thread *thread, const WrapDescriptor *descriptor
                  .tail = is_return_stub(hub, site)};
     call.module = has_caller && !call.tail ? &caller : NULL;
     const bool inner = is_direct_inner_call(thread, &call);
-    call.ignored = inner || !included || descriptor->flags & WRAP_FUNCTION_UNCOUNTED ||
-                   continues_binding(thread, descriptor);
+    call.ignored = inner || !included || continues_binding(thread, descriptor);
     if (observer)
         observers_divert(hub, observer, &call, inner);
     Path *path = session_open(hub) ? paths_add(hub, thread, &call) : NULL;
@@ -141,6 +134,8 @@ void *calls_enter(void *descriptor, void *slot)
     Path *path = paths_find(hub, thread, function->id, site);
     if (!path)
         path = add_path(hub, thread, function, site);
+    if (*thread->bell == WRAP_BELL_RUNG)
+        control_answer(hub);
     if (!path || thread->top < thread->limit)
         return path;
     path->node->calls++;

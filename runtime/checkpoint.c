@@ -22,7 +22,7 @@ typedef struct {
     long error;
     uint64_t size;
     Action action;
-    bool any_profile, anyone_running;
+    bool any_profile, anyone_running, has_orders;
     Text copied; /* the names of the profiles in the checkpoint, each with its NUL */
     char name[NAME_MAX + 1], draft[NAME_MAX + 1], path[PATH_MAX];
     char block[1 << 20], names[4 << 20];
@@ -56,6 +56,14 @@ static void copy_profile(Turn *turn, long file, WrapHeader *header)
     }
 }
 
+static void ring_bell(const Turn *turn, const char *name)
+{
+    static const uint32_t rung = WRAP_BELL_RUNG;
+    const long file = SYSTEM_CALL(SYS_openat, turn->local, name, O_WRONLY | O_NOFOLLOW | O_CLOEXEC);
+    system_write(file, &rung, sizeof rung, offsetof(WrapHeader, bell));
+    SYSTEM_CALL(SYS_close, file);
+}
+
 /* Finds, for each whole profile in the local folder, whether its process runs, and then visits it.
  */
 static void visit_profile(const char *name, void *context)
@@ -71,6 +79,8 @@ static void visit_profile(const char *name, void *context)
     if (SYSTEM_CALL(SYS_read, file, &header, sizeof header) == sizeof header) {
         turn->any_profile = true;
         turn->anyone_running |= is_running(&header);
+        if (turn->has_orders && header.bell == WRAP_BELL_SILENT)
+            ring_bell(turn, name);
         if (turn->action == COPY) {
             copy_profile(turn, file, &header);
             text_add_whole(&turn->copied, name);
@@ -83,6 +93,16 @@ static void each_profile(Turn *turn, Action action)
 {
     turn->action = action;
     system_each_name(turn->local, visit_profile, turn);
+}
+
+/* Orders from another node ring no bell here. One look serves all of this node's processes. */
+static bool has_order(const Turn *turn, const char *suffix)
+{
+    char buffer[64];
+    Text name = text_in(buffer, sizeof buffer);
+    text_add(&name, ".");
+    control_add_file_name(&name, turn->hub->launcher.launch, suffix);
+    return SYSTEM_CALL(SYS_faccessat, turn->run, buffer, F_OK) == 0;
 }
 
 /* An empty folder may have been removed, and then its lock keeps nobody from the draft. */
@@ -114,6 +134,8 @@ static void write_checkpoint(Turn *turn)
     turn->error = turn->output < 0 ? turn->output : 0;
     if (turn->error)
         return;
+    turn->has_orders =
+        has_order(turn, WRAP_CONTROL_MODE_SUFFIX) || has_order(turn, WRAP_CONTROL_FILTER_SUFFIX);
     each_profile(turn, COPY);
     const long closed = SYSTEM_CALL(SYS_close, turn->output); /* NFS reports a full disk here */
     turn->error = turn->error ? turn->error : closed;

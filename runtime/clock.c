@@ -43,7 +43,7 @@ static bool kernel_trusts_counter(void)
 void clock_choose(Hub *hub, bool may_use_counter)
 {
     hub->read_clock = find_vdso_clock();
-    hub->clock = hub->mode >= WRAP_MODE_PROFILE && may_use_counter && kernel_trusts_counter()
+    hub->clock = hub->mode != WRAP_MODE_LIGHT && may_use_counter && kernel_trusts_counter()
                      ? WRAP_CLOCK_COUNTER
                      : WRAP_CLOCK_MONOTONIC;
 }

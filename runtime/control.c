@@ -45,20 +45,25 @@ static const char *wanted_filter(const Hub *hub, uint64_t *number)
 }
 
 /* A trampoline may put back a hint that it had found just before, so they are dropped again. */
-static void obey(Hub *hub, WrapControl mode, const char *rules, bool drop_hints)
+static void obey(Hub *hub, WrapControl mode, const char *rules, bool *drop_hints)
 {
     Session *session = hub->session;
+    const bool begins_timing = hub->mode == WRAP_MODE_COUNT && mode == WRAP_CONTROL_PROFILE;
+    const bool starts_afresh = rules || begins_timing;
+    if (begins_timing)
+        session_begin_timing(hub);
     if (rules) {
-        hub->rules = rules;
+        hub->later_rules = rules;
         records_note(hub, "wrapprof control changed the filter during the run, so some functions "
                           "have only a part of their calls");
     }
     for (Thread *thread = session->threads; thread; thread = thread->next) {
-        if (rules)
+        if (starts_afresh)
             paths_forget(session, thread);
-        if (rules || drop_hints)
+        if (starts_afresh || *drop_hints)
             paths_drop_hints(thread);
     }
+    *drop_hints = starts_afresh;
     session_steer(hub, mode, hub->paused_by_program, NULL);
     clock_update(hub);
 }
@@ -80,8 +85,7 @@ static void watch(void *argument)
         while (!hub_try_lock(hub))
             if (!helper_sleep(&session->controller, NANOSECONDS / 1000))
                 return;
-        obey(hub, mode, rules, drop_hints);
-        drop_hints = rules;
+        obey(hub, mode, rules, &drop_hints);
         session->store.header->filter_number = hub->filter_number =
             rules ? number : hub->filter_number;
         hub_unlock(hub);
@@ -90,7 +94,19 @@ static void watch(void *argument)
 
 void control_start(const Hub *hub)
 {
-    hub->session->store.header->control = hub->control;
     if (!helper_start(hub->session, &hub->session->controller, watch, false))
-        MESSAGE(hub, "WRAP_MODE=standby: cannot start the thread that takes orders");
+        MESSAGE(hub, "cannot start the thread that takes orders from wrapprof control");
+}
+
+/* A vfork child cannot start the thread, and leaves the bell for its parent. */
+void control_answer(Hub *hub)
+{
+    hub_lock(hub);
+    WrapHeader *header = hub->session->store.header;
+    if (hub->session->pid == system_pid()) {
+        header->control = hub->control = hub->control ? hub->control : hub_usual_control(hub);
+        header->bell = 0;
+        session_open(hub);
+    }
+    hub_unlock(hub);
 }

@@ -3,7 +3,7 @@
 #ifndef WRAP_LAYOUT_H
 #define WRAP_LAYOUT_H
 
-#define WRAP_VERSION "0.2.0"
+#define WRAP_VERSION "0.3.0"
 
 /* ---- Limits ---- */
 
@@ -28,7 +28,7 @@
 #define WRAP_NOTE_INTERFACE 0x5702    /* fields: an archive's functions, or a link's references */
 #define WRAP_NOTE_SOURCE_RULES 0x5703 /* compiled (common/rules.h), for the program's functions */
 #define WRAP_NOTE_PARAMETERS 0x5704   /* fields: where functions have their parameters */
-#define WRAP_NOTE_COPY 0x5802     /* leads to a Copy; count up when a struct in state.h changes */
+#define WRAP_NOTE_COPY 0x5803     /* leads to a Copy; count up when a struct in state.h changes */
 #define WRAP_NOTE_OBSERVER 0x5901 /* leads to a WrapObserver; count up when observer.h changes */
 
 /* A trampoline reaches the runtime through these symbols. Their number counts up when the
@@ -71,8 +71,9 @@
 #define THREAD_LIMIT 32
 #define THREAD_STACK_LOW 40
 #define THREAD_STACK_HIGH 48
-#define THREAD_FOLDED 56
+#define THREAD_BELL 56
 #define THREAD_PROBED 64
+#define THREAD_FOLDED 72
 #define TABLE_MASK 0
 #define TABLE_BUCKETS 8
 #define FRAME_STACK 0
@@ -107,6 +108,11 @@
 #define PATH_IGNORED 3
 #define PATH_SPLIT 4 /* asks arguments.c for the path */
 
+/* ---- A header's `bell`, which is 0 once the process looks for orders by itself ---- */
+
+#define WRAP_BELL_SILENT 1
+#define WRAP_BELL_RUNG 2 /* written from outside: there are orders */
+
 /* ---- Flags of a node ---- */
 
 #define WRAP_NODE_RECURSIVE 0x01 /* the function was open already; its callees are its siblings */
@@ -116,7 +122,7 @@
 #define WRAP_NODE_NO_STUB 0x10   /* only counted: the return stubs ran out */
 #define WRAP_NODE_UNTIMED 0x20   /* only counted: the function depends on its return address */
 #define WRAP_NODE_ABANDONED 0x40 /* some calls were left by longjmp or a switch of stacks */
-#define WRAP_NODE_COUNTING 0x80  /* only counted: wrapprof control had asked for that */
+#define WRAP_NODE_COUNTING 0x80  /* only counted, as the mode was at the time */
 #define WRAP_NODE_INLINED 0x100  /* its site is in its own inlined code */
 
 #ifndef __ASSEMBLER__
@@ -167,7 +173,7 @@ typedef enum {
 } WrapMode;
 #define WRAP_MODE_NAMES "off", "count", "light", "profile", "trace"
 
-/* What a process that was started in standby is doing. Its mode is WRAP_MODE_PROFILE. */
+/* What a process that takes orders is doing. The last is its mode's own way of timing. */
 typedef enum {
     WRAP_CONTROL_NONE,
     WRAP_CONTROL_STANDBY,
@@ -206,6 +212,7 @@ typedef enum {
     WRAP_RECORD_NOTE, /* a sentence for the report */
     WRAP_RECORD_EVENTS,
     WRAP_RECORD_ARGUMENTS, /* WrapArguments, then `count` of WrapValue */
+    WRAP_RECORD_HOME,      /* WrapFunction: a loaded file of a shared library */
 } WrapRecordType;
 
 /* A record's offset in the file, or 0 for none. It always leads backwards. */
@@ -236,9 +243,10 @@ typedef uint32_t WrapReference;
     FIELD(64, trace_size)     /* of the chunks that follow a packed profile */      \
     FIELD(64, processor_ns)   /* at `end`, in a process that writes checkpoints; */ \
     FIELD(64, resident_bytes) /* the same */                                        \
-    FIELD(64, control)        /* a WrapControl */                                   \
-    FIELD(64, filter_number)  /* of the last filter that it was sent, or 0 */       \
-    FIELD(64, fetch_cost)     /* ticks in which the kernel read what arguments point at */
+    FIELD(32, control)        /* a WrapControl */                                   \
+    FIELD(32, bell)                                                                 \
+    FIELD(64, filter_number) /* of the last filter that it was sent, or 0 */        \
+    FIELD(64, fetch_cost)    /* ticks in which the kernel read what arguments point at */
 
 #define WRAP_RECORD_FIELDS(FIELD) FIELD(32, size) FIELD(16, type) FIELD(16, flags)
 #define WRAP_FUNCTION_FIELDS(FIELD) FIELD(32, library) FIELD(32, module) /* that defines it */

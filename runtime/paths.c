@@ -117,7 +117,7 @@ static uint16_t place(const Hub *hub, Thread *thread, Path *path, uint32_t id)
         path->key = paused_context(hub) | id;
         path->parent = thread->root->path;
         thread->path_count++;
-        return WRAP_NODE_COUNTING;
+        return 0;
     }
     if (++thread->path_count > WRAP_MAX_PATHS && hub->mode != WRAP_MODE_COUNT) {
         thread->folded = folded_context;
@@ -140,7 +140,7 @@ static uint16_t choose_kind(const Hub *hub, const Thread *thread, Path *path, co
     const uint16_t flags = call->tail ? WRAP_NODE_TAIL : 0;
     path->kind = PATH_COUNTED;
     if (hub->mode == WRAP_MODE_COUNT || hub->paused)
-        return flags;
+        return flags | WRAP_NODE_COUNTING;
     if (call->descriptor->flags & WRAP_FUNCTION_COUNT_ONLY)
         return flags | WRAP_NODE_UNTIMED;
     if (call->descriptor->flags & WRAP_FUNCTION_REGION) {

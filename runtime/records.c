@@ -25,6 +25,7 @@ static const char layout[] =
     "layout=10 note text:string\0"
     "layout=11 events" WRAP_EVENTS_FIELDS(DESCRIBE) " bytes\0"
     "layout=12 arguments" WRAP_ARGUMENTS_FIELDS(DESCRIBE) " (type:u8 label:23 value:64)[]\0"
+    "layout=13 home" WRAP_FUNCTION_FIELDS(DESCRIBE) "\0"
     "release=" WRAP_VERSION;
 // clang-format on
 
@@ -62,6 +63,26 @@ static WrapReference write_once(const Hub *hub, Known **list, WrapRecordType typ
     return known->reference;
 }
 
+static WrapReference write_library(const Hub *hub, const Elf64_Nhdr *note)
+{
+    return write_once(hub, &hub->session->libraries, WRAP_RECORD_LIBRARY, note_contents(note));
+}
+
+static Span members_of(const WrapFunction *function)
+{
+    return (Span){(const char *)&function->library, sizeof *function - sizeof(WrapRecord)};
+}
+
+static void write_home(const Hub *hub, const Home *home)
+{
+    Session *session = hub->session;
+    const WrapFunction both = {.library = write_library(hub, home->library),
+                               .module = write_once(hub, &session->modules, WRAP_RECORD_MODULE,
+                                                    (Span){home->module, home->size})};
+    if (both.library && both.module)
+        write_once(hub, &session->homes, WRAP_RECORD_HOME, members_of(&both));
+}
+
 bool records_open(const Hub *hub)
 {
     Session *session = hub->session;
@@ -70,6 +91,8 @@ bool records_open(const Hub *hub)
     WrapHeader *header = session->store.header;
     header->mode = hub->mode;
     header->clock = hub->clock;
+    header->control = hub->control;
+    header->bell = hub->control ? 0 : WRAP_BELL_SILENT;
     header->start = session->start;
     header->start_unix_ns = session->start_unix_ns;
     header->launch = hub->launcher.launch;
@@ -82,6 +105,8 @@ bool records_open(const Hub *hub)
     write_record(hub, WRAP_RECORD_PROCESS, (Span){layout, sizeof layout},
                  (Span){hub->fields.data, hub->fields.size}, &reference);
     records_module(hub, &hub->program);
+    for (const Home *home = hub->homes; home; home = home->next)
+        write_home(hub, home);
     store_publish(hub, &session->store);
     return true;
 }
@@ -116,13 +141,10 @@ WrapReference records_function(const Hub *hub, const WrapDescriptor *descriptor,
     WrapReference *reference = &session->functions[descriptor->id];
     if (*reference)
         return *reference;
-    const WrapFunction function = {.library =
-                                       write_once(hub, &session->libraries, WRAP_RECORD_LIBRARY,
-                                                  note_contents(follow(&descriptor->library))),
+    const WrapFunction function = {.library = write_library(hub, follow(&descriptor->library)),
                                    .module = home ? records_module(hub, home) : 0};
-    const Span members = {(const char *)&function.library, sizeof function - sizeof(WrapRecord)};
     WrapRecord *record = function.library
-                             ? write_record(hub, WRAP_RECORD_FUNCTION, members,
+                             ? write_record(hub, WRAP_RECORD_FUNCTION, members_of(&function),
                                             span_of(follow(&descriptor->names)), reference)
                              : NULL;
     if (record)
@@ -149,17 +171,14 @@ static void add_path(Text *text, const char *name)
     text_add_whole(text, name);
 }
 
-/* A reader trusts the module's file only if its build ID, or else its size and time, still fit. */
-WrapReference records_module(const Hub *hub, const Module *module)
+/* A reader trusts the module's file only if its build ID, or else its size and time, still fit.
+ * The result lasts until the next call. */
+static Span describe_module(const Module *module)
 {
     static struct {
         WrapModule fixed;
         char strings[2 * PATH_MAX + 256];
     } draft;
-    Session *session = hub->session;
-    if (!*module->name && session->program)
-        return session->program;
-
     Text strings = text_in(draft.strings, sizeof draft.strings);
     add_path(&strings, module->name);
     const size_t path_size = strings.size;
@@ -172,11 +191,32 @@ WrapReference records_module(const Hub *hub, const Module *module)
     draft.fixed.modified_unix_ns =
         (uint64_t)status.st_mtim.tv_sec * 1000000000U + (uint64_t)status.st_mtim.tv_nsec;
 
-    const Span contents = {(const char *)&draft + sizeof(WrapRecord),
-                           sizeof draft.fixed - sizeof(WrapRecord) + strings.size};
+    return (Span){(const char *)&draft + sizeof(WrapRecord),
+                  sizeof draft.fixed - sizeof(WrapRecord) + strings.size};
+}
+
+WrapReference records_module(const Hub *hub, const Module *module)
+{
+    Session *session = hub->session;
+    if (!*module->name && session->program)
+        return session->program;
     const WrapReference reference =
-        write_once(hub, &session->modules, WRAP_RECORD_MODULE, contents);
+        write_once(hub, &session->modules, WRAP_RECORD_MODULE, describe_module(module));
     if (!*module->name)
         session->program = reference;
     return reference;
+}
+
+void records_home(Hub *hub, const Elf64_Nhdr *library, const Module *module)
+{
+    const Span contents = describe_module(module);
+    Home *home = arena_take(&hub->labels, sizeof *home + contents.size + 1);
+    if (!home)
+        return;
+    *home = (Home){hub->homes, library, contents.size};
+    Text copy = text_in(home->module, contents.size + 1);
+    text_add_span(&copy, contents);
+    hub->homes = home;
+    if (hub->session->pulse->alive && hub->session->store.header)
+        write_home(hub, home);
 }

@@ -13,5 +13,8 @@ bool records_note(const Hub *hub, const char *sentence);
 WrapReference records_function(const Hub *hub, const WrapDescriptor *descriptor,
                                const Module *home);
 WrapReference records_module(const Hub *hub, const Module *module);
+/* Says in this and later sessions' files, once they have begun, that the module is of a measured
+ * shared library. The note must last. */
+void records_home(Hub *hub, const Elf64_Nhdr *library, const Module *module);
 
 #endif

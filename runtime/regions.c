@@ -45,7 +45,8 @@ WrapDescriptor *regions_own_label(Hub *hub, Span symbol, Span display_name, uint
 Path *regions_path(WrapDescriptor *function, uintptr_t site)
 {
     const Thread *thread = this_thread;
-    Path *path = thread && thread->pulse->alive && function->id && thread->top < thread->limit
+    Path *path = thread && thread->pulse->alive && function->id && thread->top < thread->limit &&
+                         *thread->bell != WRAP_BELL_RUNG
                      ? paths_find(this_copy.hub, thread, function->id, site)
                      : NULL;
     return path ? path : shield_run(calls_enter, function, &site);

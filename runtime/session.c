@@ -99,10 +99,19 @@ void session_steer(Hub *hub, WrapControl control, bool paused_by_program, const 
         return;
     hub->control = control;
     hub->paused_by_program = paused_by_program;
-    hub->paused = paused_by_program || (control && control != WRAP_CONTROL_PROFILE);
+    hub->paused = paused_by_program || (control && control != hub_usual_control(hub));
     for (const Copy *copy = hub->copies; copy; copy = copy->next)
         copy->follow_mode();
     hub->session->store.header->control = control;
+}
+
+void session_begin_timing(Hub *hub)
+{
+    Session *session = hub->session;
+    session->store.header->mode = hub->mode = WRAP_MODE_PROFILE;
+    session->store.header->paused = 0;
+    session->paused_at = session->start;
+    hub->paused = true;
 }
 
 void session_finish(const Hub *hub)

@@ -11,6 +11,8 @@ bool session_open(Hub *hub);
 /* Pauses or resumes all threads, as the two wishes come to. A pause is taken out of the open calls
  * of `asker`, which may be NULL. */
 void session_steer(Hub *hub, WrapControl control, bool paused_by_program, const Thread *asker);
+/* Turns count mode into profile mode that has been paused from the start. session_steer follows. */
+void session_begin_timing(Hub *hub);
 /* Marks the file as finished. Calls that come later still are recorded. */
 void session_finish(const Hub *hub);
 

@@ -3,7 +3,8 @@
  * Each program or shared object with wrapped code holds a Copy of the runtime. All share one Hub,
  * and any may be unloaded. The Hub has a Session for the process (a forked child starts its own),
  * the Session a Thread for each thread, and the Thread a Path for each node of its call tree.
- * Nothing that steers the program is in the profile file: a Path only points at its counters there.
+ * Nothing that steers the program is in the profile file: a Path only points at its counters there,
+ * and the bell only makes a call go the slow way.
  *
  * Memory is never given back, since an interrupted trampoline may still be using it. */
 #ifndef WRAP_STATE_H
@@ -41,6 +42,7 @@ typedef struct {
 
 /* The runtime's own flags in a descriptor. */
 enum {
+    FUNCTION_FILTERED = 1 << 19,     /* WRAP_FILTER leaves it out */
     FUNCTION_SHARED = 1 << 18,       /* it is a SharedDescriptor */
     FUNCTION_IGNORES_HOME = 1 << 17, /* direct calls from its `home` do not count */
 };
@@ -118,9 +120,10 @@ struct Thread {
     PathTable *table;
     uint64_t last; /* the time of the last event */
     const Frame *limit;
-    Range stack;     /* the part of its own stack that is known to be readable */
+    Range stack;                   /* the part of its own stack that is known to be readable */
+    const volatile uint32_t *bell; /* in the header */
+    bool probed;                   /* each event goes to the probe */
     uint64_t folded; /* the context of all further paths, once there are too many; else 0 */
-    bool probed;     /* each event goes to the probe */
 
     Thread *next;
     WrapThread *record;
@@ -168,6 +171,14 @@ typedef struct Known {
     WrapReference reference;
 } Known;
 
+/* A file of a measured shared library. It may have been unloaded since. */
+typedef struct Home {
+    struct Home *next;
+    const Elf64_Nhdr *library;
+    size_t size;
+    char module[]; /* its record's contents */
+} Home;
+
 /* A thread of the runtime's own. */
 typedef struct {
     const Copy *owner; /* whose code the thread runs; NULL if there is none */
@@ -187,7 +198,7 @@ struct Session {
     const Thread *last_to_grow;
     WrapReference *functions; /* by id */
     uint32_t function_capacity;
-    Known *libraries, *modules, *notes;
+    Known *libraries, *modules, *homes, *notes;
     WrapReference program;
     Helper ticker, flusher, controller;
     uint64_t paused_at;
@@ -238,9 +249,11 @@ struct Hub {
     uint32_t flush_seconds;
     uint64_t trace_limit; /* in bytes; 0 if this process is not traced */
     bool must_be_local;
-    const char *rules;
-    const char *picks; /* WRAP_ARGS, checked; or NULL */
+    const char *rules;               /* WRAP_FILTER's, or NULL */
+    const char *_Atomic later_rules; /* those that `control` has put in their place, or NULL */
+    const char *picks;               /* WRAP_ARGS, checked; or NULL */
     Names *_Atomic names;
+    Home *homes;
     Arena labels;
     size_t folder_name; /* where in `folder` the part to show to the user starts */
     char folder[PATH_MAX];
@@ -283,6 +296,7 @@ CHECK_OFFSET(Thread, last, THREAD_LAST);
 CHECK_OFFSET(Thread, limit, THREAD_LIMIT);
 CHECK_OFFSET(Thread, stack.low, THREAD_STACK_LOW);
 CHECK_OFFSET(Thread, stack.high, THREAD_STACK_HIGH);
+CHECK_OFFSET(Thread, bell, THREAD_BELL);
 CHECK_OFFSET(Thread, folded, THREAD_FOLDED);
 CHECK_OFFSET(Thread, probed, THREAD_PROBED);
 CHECK_OFFSET(PathTable, mask, TABLE_MASK);
@@ -313,6 +327,19 @@ static inline bool range_holds(Range range, uintptr_t address)
 static inline Hints *thread_hints(Thread *thread)
 {
     return (Hints *)(void *)thread - 1;
+}
+
+/* What the process does until it is told otherwise. */
+static inline WrapControl hub_usual_control(const Hub *hub)
+{
+    return hub->mode == WRAP_MODE_COUNT ? WRAP_CONTROL_COUNT : WRAP_CONTROL_PROFILE;
+}
+
+/* Without asking a filter from `control`, which is asked for each path. */
+static inline bool hub_leaves_out(const Hub *hub, const WrapDescriptor *function)
+{
+    return function->flags & WRAP_FUNCTION_UNCOUNTED ||
+           (function->flags & FUNCTION_FILTERED && !hub->later_rules);
 }
 
 /* While paused: calls are still counted, under the root. */

@@ -55,6 +55,7 @@ static Thread *create(const Hub *hub)
     Thread *thread = arena_take(&arena, sizeof *thread);
     thread->arena = arena;
     thread->pulse = session->pulse;
+    thread->bell = &session->store.header->bell;
     thread->root = thread->top = (void *)(memory + PAGE);
     thread->limit = thread->root + WRAP_MAX_DEPTH;
 

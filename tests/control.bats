@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# WRAP_MODE=standby, and wrapprof control.
+# wrapprof control, and WRAP_MODE=standby.
 load helper
 
 # For each line of its input, the program calls nap and quick so many times, and answers.
@@ -20,7 +20,7 @@ END
 start() {
     mkfifo in out
     echo 'SCOREP_REGION_NAMES_BEGIN INCLUDE *' >all
-    WRAP_MODE=standby WRAP_OUT=run "$@" <in >out 3>&- &
+    WRAP_MODE=${WRAP_MODE:-standby} WRAP_OUT=run "$@" <in >out 3>&- &
     job=$!
     exec 7>in 8<out
 }
@@ -77,6 +77,114 @@ goes_through_the_modes() {
     goes_through_the_modes
 }
 
+threads() {
+    find /proc/"$job"/task -mindepth 1 -maxdepth 1 | wc -l
+}
+
+# first_order OPTIONS...: for a program that waits for input. It takes one line of work to be heard.
+first_order() {
+    wrapprof control run "$@" >/dev/null &
+    until compgen -G 'run/control-*' >/dev/null && [ "$(od -An -tu4 -j164 -N4 run/*.wrap)" -eq 2 ]; do kill -0 $!; done
+    work 1
+    wait $!
+    answer=$(wrapprof control run "$@")
+}
+
+@test "a job that was started in profile has no thread for orders until it gets one" {
+    obedient_program
+    both gcc -O2 main.c libdemo.a
+    echo 'SCOREP_REGION_NAMES_BEGIN EXCLUDE quick' >filter
+    WRAP_MODE=profile WRAP_FILTER=filter start ./wrapped
+    work 2
+    equal "$(wrapprof control run --mode=profile)" "1 in profile"
+    work 1
+    equal "$(threads)" 1
+    equal "$(wrapprof control run --mode=count | xargs)" "1 in profile 1 will follow after their next measured call"
+    work 1
+    equal "$(wrapprof control run --mode=count --filter=all)" "1 in count"
+    before=$(report '.functions[] | select(.name == "nap").calls')
+    equal "$before $(threads)" "4 2"
+    quick=$(report '[.functions[] | select(.name == "quick").calls] | add + 0')
+    work 5
+    equal "$(wrapprof control run --mode=standby)" "1 in standby"
+    work 7
+    wrapprof control run --mode=profile
+    work 3
+    finish
+    counted nap=12 quick=$((quick + 8))
+    holds '.complete and (f("nap") | .untimed_calls >= 5 and .untimed_calls <= 6 and .exclusive_seconds >= 0.06)'
+}
+
+@test "a job that was started in count begins to time, and one in light or trace goes back to that" {
+    obedient_program
+    both gcc -O2 main.c libdemo.a
+    WRAP_MODE=count WRAP_ARGS=nap:1c start ./wrapped
+    work 30
+    holds '.mode == "count" and (f("nap") | has("untimed_calls") | not)'
+    first_order --mode=profile
+    equal "$answer" "1 in profile"
+    work 5
+    finish
+    counted nap=36 quick=36
+    holds '.mode == "profile" and .program_seconds + f("nap").exclusive_seconds < .wall_seconds - 0.29
+        and (f("nap") | .untimed_calls >= 30 and .untimed_calls <= 31 and .exclusive_seconds >= 0.05)'
+    for mode in light trace; do
+        rm -r run in out
+        WRAP_MODE=$mode start ./wrapped
+        work 1
+        first_order --mode=standby
+        calls=$(report '.functions[] | select(.name == "nap").calls')
+        work 20
+        equal "$(wrapprof control run --mode=profile)" "1 in $mode"
+        work 3
+        finish
+        holds '.complete and (f("nap") | .calls == '"$calls"' + 3 and .exclusive_seconds > 0.03)'
+    done
+    read_back chrome '.functions.nap.calls == $report.functions[0].calls'
+}
+
+@test "a later filter goes by C++ names that the process never demangled" {
+    need g++
+    cat >shapes.cc <<<'namespace shapes { int area(int x) { return x + 1; } int area(long) { return 1; } }'
+    g++ -shared -fPIC shapes.cc -o libdemo.so
+    cat >main.cc <<'END'
+#include <iostream>
+namespace shapes { int area(int), area(long); }
+namespace own { static int twice(int x) { return 2 * x; } }
+int main()
+{
+    for (int times; std::cin >> times; std::cout << times << std::endl)
+        while (times--)
+            own::twice(shapes::area(times) + shapes::area(1L));
+}
+END
+    both --wrap-source g++ main.cc -L. -ldemo -Wl,-rpath,"$PWD"
+    printf 'SCOREP_REGION_NAMES_BEGIN EXCLUDE shapes::* own::*\nINCLUDE shapes::area(long)' >filter
+    WRAP_MODE=profile start ./wrapped
+    work 1
+    first_order --filter=filter
+    work 10
+    finish
+    holds 'f("_ZN6shapes4areaEl").calls == 12 and f("_ZN6shapes4areaEi").calls <= 2 and f("_ZN3ownL5twiceEi").calls <= 2'
+}
+
+@test "an order from another node is heard through the checkpoints" {
+    obedient_program
+    both gcc -O2 main.c libdemo.a
+    WRAP_MODE=profile WRAP_TMPDIR=$PWD/local WRAP_FLUSH_SECONDS=1 start ./wrapped
+    work 1
+    mv local away
+    equal "$(wrapprof control run --mode=standby)" "1 on other machines, or killed"
+    mv away local
+    for _ in $(seq 600); do
+        [ "$(wrapprof control run)" != "1 in standby" ] || break
+        work 1
+    done
+    equal "$(wrapprof control run)" "1 in standby"
+    finish
+    holds .complete
+}
+
 @test "orders reach a process that records locally, and not a later launch" {
     obedient_program
     both gcc -O2 main.c libdemo.a
@@ -108,17 +216,18 @@ int main(void)
 END
     both --wrap=demo,openmp gcc -O2 -fopenmp main.c libdemo.a
     echo 'SCOREP_REGION_NAMES_BEGIN EXCLUDE apply' >filter
-    OMP_WAIT_POLICY=passive WRAP_ARGS=apply:2l start ./wrapped
-    until wrapprof control run 2>/dev/null; do kill -0 "$job"; done
-    for _ in 1 2 3; do
-        for order in --mode=profile --filter=filter --mode=count --filter=all --mode=profile --mode=standby; do
+    for mode in standby count profile; do
+        WRAP_MODE=$mode OMP_WAIT_POLICY=passive WRAP_ARGS=apply:2l start ./wrapped
+        until wrapprof control run 2>/dev/null; do kill -0 "$job"; done
+        for order in --mode=profile --filter=filter --mode=count --filter=all --mode=profile --mode=standby --mode=count --mode=profile; do
             wrapprof control run $order
         done
+        touch stop
+        equal "$(cat <&8)" 0
+        finish
+        holds '.complete and (f("apply") | .calls > .untimed_calls and .untimed_calls > 0 and (.by_arguments | length) == 5)'
+        rm -r run in out stop
     done
-    touch stop
-    equal "$(cat <&8)" 0
-    finish
-    holds '.complete and (f("apply") | .calls > .untimed_calls and .untimed_calls > 0 and (.by_arguments | length) == 5)'
 }
 
 @test "MPI ranks stand by, and then have their messages recorded" {
@@ -158,7 +267,7 @@ END
     obedient_program
     both gcc -O2 main.c libdemo.a
     WRAP_OUT=ended ./wrapped <<<1
-    refuses 1 "wrapprof: ended: no process takes orders; the job must be running, and started with WRAP_MODE=standby" wrapprof control ended --mode=count
+    refuses 1 "wrapprof: ended: no process takes orders; the job must be running, and if wrapcc 0.2 or earlier linked it, started with WRAP_MODE=standby" wrapprof control ended --mode=count
     start ./wrapped
     work 1
     echo 'quick' >filter

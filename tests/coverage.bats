@@ -51,6 +51,21 @@ partial_program() {
     usage two=called apply=referenced rare=referenced one=unused
 }
 
+@test "a shared library that is never called is listed, and has no row in the report" {
+    partial_program
+    gcc -shared rare.o -o librare.so
+    gcc -shared -fPIC -x c - -o liblater.so <<<'int later(void) { return 5; }'
+    cat >loader.c <<<'void *dlopen(const char *, int); int dlclose(void *); __attribute__((constructor)) void load(void) { dlclose(dlopen("./liblater.so", 2)); }'
+    both --wrap=demo,rare gcc main.c fallback.c loader.c -L. -lrare libdemo.a -Wl,-rpath,"$PWD"
+    same
+    equal "$(wrapprof coverage run | grep '^rare')" "rare: 0 of 2 functions called, 1 referred to but never called, 1 not used"
+    holds '[.libraries[].name] == ["demo"]'
+    gcc -shared one.o two.o apply.o -o libdemo.so
+    gcc main.c fallback.c loader.c -L. -lrare -ldemo -Wl,-rpath,"$PWD" -o plain
+    same_under_wraprun --wrap=demo,./liblater.so
+    usage two=called apply=referenced one=unused later=unused
+}
+
 @test "what is not known is not guessed" {
     partial_program
     both gcc -flto main.c fallback.c libdemo.a

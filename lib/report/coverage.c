@@ -44,7 +44,7 @@ static GPtrArray *collect_notes(const Run *run, const GPtrArray *libraries)
                     "by wrapcc, without LTO; and the program's files must be at hand.",
                     library->name));
     }
-    if (run->filters->len || run->paused > 0)
+    if (run->filters->len || run->refiltered || run->paused > 0)
         words_add(notes, "The run had a filter or a pause. Functions that were called unmeasured "
                          "are listed as never called.");
     if (!run_is_complete(run))

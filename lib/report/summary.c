@@ -173,11 +173,11 @@ static GPtrArray *collect_notes(const Run *run)
     add_flag_note(notes, run, WRAP_NODE_ABANDONED,
                   "Some calls were left by longjmp or a switch of stacks, and are timed only up to "
                   "the last call or return before that");
-    for (guint i = 0; i < run->libraries->len; i++)
+    for (guint i = 0; i < run->known_libraries->len; i++)
         add_note(notes,
                  "Calls through a pointer or -fno-plt go unseen, as the code could not be diverted "
                  "safely",
-                 ((const Library *)run->libraries->pdata[i])->unseen);
+                 ((const Library *)run->known_libraries->pdata[i])->unseen);
     if (run->paused > 0)
         g_ptr_array_add(notes, g_strdup_printf("Timing was paused for %.3g s in a "
                                                "process, on average; that time is left out.",

@@ -2,35 +2,21 @@
 
 #include "lib/basics/diagnostics.h"
 #include "lib/basics/draft.h"
-#include "lib/basics/files.h"
 #include "lib/basics/options.h"
 #include "lib/basics/words.h"
-#include "lib/choice/choice.h"
+#include "lib/run/later_filter.h"
 #include "runtime/common/fields.h"
-#include "runtime/common/rules.h"
 
-#include <inttypes.h>
+#include <errno.h>
+#include <fcntl.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 typedef struct {
     WrapControl mode; /* WRAP_CONTROL_NONE to leave it */
     uint64_t filter_number;
     GString *filter; /* NULL to leave it */
 } Order;
-
-/* The runtime has nowhere to complain, so the filter is checked here. */
-static GString *number_filter(const char *path, uint64_t number)
-{
-    Choice choice;
-    choice_init(&choice);
-    choice_add_filter_file(&choice, path);
-    choice_clear(&choice);
-    g_autoptr(GString) text = file_read(path, RULES_MAX_FILE_SIZE);
-    const char *after_mark = words_after(text->str, "\xef\xbb\xbf");
-    GString *numbered = g_string_new(NULL);
-    g_string_printf(numbered, "# %" PRIu64 "\n%s", number, after_mark ? after_mark : text->str);
-    return numbered;
-}
 
 static void leave_file(const Part *part, const char *suffix, const char *text, GHashTable *written)
 {
@@ -45,53 +31,90 @@ static void leave_file(const Part *part, const char *suffix, const char *text, G
     draft_commit(draft, NULL);
 }
 
-/* How the processes that take orders stand. Only those on this machine are known to be running. */
-typedef struct {
-    unsigned in_mode[WRAP_CONTROL_PROFILE + 1];
-    unsigned waited_for, elsewhere;
-} Standing;
-
 static bool takes_orders(const WrapHeader *header)
 {
-    return header->control && header->control <= WRAP_CONTROL_PROFILE &&
+    return (header->control || header->bell) && header->control <= WRAP_CONTROL_PROFILE &&
            !(header->flags & WRAP_FILE_FINISHED);
 }
 
-static Standing survey(const char *path, const Order *order)
+/* What the process is doing, as one of WRAP_MODE_NAMES, with "off" for standby. */
+static WrapMode mode_of(const WrapHeader *header)
+{
+    return header->control == WRAP_CONTROL_STANDBY ? WRAP_MODE_OFF
+           : header->control == WRAP_CONTROL_COUNT ? WRAP_MODE_COUNT
+                                                   : (WrapMode)header->mode;
+}
+
+static bool has_obeyed(const WrapHeader *header, const Order *order)
+{
+    const WrapMode mode = mode_of(header);
+    const WrapControl control = mode == WRAP_MODE_OFF     ? WRAP_CONTROL_STANDBY
+                                : mode == WRAP_MODE_COUNT ? WRAP_CONTROL_COUNT
+                                                          : WRAP_CONTROL_PROFILE;
+    return (!order->mode || control == order->mode) &&
+           (!order->filter || header->filter_number == order->filter_number);
+}
+
+/* Only for a process on this machine: from another, the write could undo the process's own. */
+static void ring_bell(const Part *part)
+{
+    static const uint32_t rung = WRAP_BELL_RUNG;
+    const int file = open(part->path, O_WRONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+    if (file < 0 ? errno != ENOENT
+                 : pwrite(file, &rung, sizeof rung, offsetof(WrapHeader, bell)) < 0)
+        die("%s: %s; a first order takes the right to write to this file, unless the job was "
+            "started with WRAP_MODE=standby",
+            part->path, g_strerror(errno));
+    if (file >= 0)
+        close(file);
+}
+
+/* How the processes that take orders stand. Only those on this machine are known to be running. */
+typedef struct {
+    unsigned in_mode[WRAP_MODE_TRACE + 1];
+    unsigned waited_for, rung, elsewhere;
+} Standing;
+
+/* Rings for those that have yet to obey, and do not look for orders. */
+static Standing call_round(const char *path, const Order *order)
 {
     g_autoptr(Folder) folder = folder_open(path);
     Standing standing = {0};
     for (guint i = 0; i < folder->parts->len; i++) {
-        const Span profile = folder_read(folder, &g_array_index(folder->parts, Part, i));
-        const WrapHeader *header = (const void *)profile.data;
-        if (!profile.size || !takes_orders(header))
+        const Part *part = &g_array_index(folder->parts, Part, i);
+        if (!takes_orders(&part->header) || !folder_read(folder, part).size)
             continue;
         standing.elsewhere += !folder->is_live;
-        standing.in_mode[header->control] += folder->is_live;
-        standing.waited_for +=
-            folder->is_live && ((order->mode && header->control != order->mode) ||
-                                (order->filter && header->filter_number != order->filter_number));
+        standing.in_mode[mode_of(&part->header)] += folder->is_live;
+        if (!folder->is_live || has_obeyed(&part->header, order))
+            continue;
+        if (part->header.bell == WRAP_BELL_SILENT)
+            ring_bell(part);
+        standing.waited_for++;
+        standing.rung += !part->header.control;
     }
     return standing;
 }
 
 static void print_standing(const Standing *standing)
 {
-    for (int mode = WRAP_CONTROL_STANDBY; mode <= WRAP_CONTROL_PROFILE; mode++)
+    for (int mode = WRAP_MODE_OFF; mode <= WRAP_MODE_TRACE; mode++)
         if (standing->in_mode[mode])
             printf("%u in %s\n", standing->in_mode[mode],
-                   WORDS(WRAP_CONTROL_NAMES)[mode - WRAP_CONTROL_STANDBY]);
-    if (standing->waited_for)
-        printf("%u will follow at their next look\n", standing->waited_for);
+                   mode ? WORDS(WRAP_MODE_NAMES)[mode] : "standby");
+    if (standing->rung)
+        printf("%u will follow after their next measured call\n", standing->rung);
+    if (standing->waited_for > standing->rung)
+        printf("%u will follow at their next look\n", standing->waited_for - standing->rung);
     if (standing->elsewhere)
         printf("%u on other machines, or killed\n", standing->elsewhere);
 }
 
 int run_control(Folder *folder, const char *mode, const char *filter)
 {
-    enum { TRIES = 100, PAUSE_US = 20000 };
+    enum { PATIENCE_US = 2000000, PAUSE_US = 10000 };
     const uint64_t number = (uint64_t)g_get_real_time();
-    g_autoptr(GString) text = filter ? number_filter(filter, number) : NULL;
+    g_autoptr(GString) text = filter ? later_filter_make(folder, filter, number) : NULL;
     const Order order = {
         mode ? (WrapControl)(WRAP_CONTROL_STANDBY +
                              options_choose("--mode", mode, WORDS(WRAP_CONTROL_NAMES)))
@@ -110,13 +133,14 @@ int run_control(Folder *folder, const char *mode, const char *filter)
             leave_file(part, WRAP_CONTROL_MODE_SUFFIX, mode, written);
     }
     if (!any)
-        die("%s: no process takes orders; the job must be running, and started with "
-            "WRAP_MODE=standby",
+        die("%s: no process takes orders; the job must be running, and if wrapcc 0.2 or earlier "
+            "linked it, started with WRAP_MODE=standby",
             folder->path);
-    Standing standing = survey(folder->path, &order);
-    for (int i = 0; standing.waited_for && i < TRIES; i++) {
+    const gint64 deadline = g_get_monotonic_time() + PATIENCE_US;
+    Standing standing = call_round(folder->path, &order);
+    while (standing.waited_for && g_get_monotonic_time() < deadline) {
         g_usleep(PAUSE_US);
-        standing = survey(folder->path, &order);
+        standing = call_round(folder->path, &order);
     }
     print_standing(&standing);
     return EXIT_SUCCESS;

@@ -107,15 +107,17 @@ void *facts_read_record(Run *run, const WrapRecord *record, uint32_t rank)
     return NULL;
 }
 
-/* What a call adds, in reads of the clock: see `make bench`. Count and light modes time the
- * monotonic clock, which costs about two reads of the counter. */
+/* What a call adds, in reads of the clock: see `make bench`. The monotonic clock costs about two
+ * reads of the counter. Light mode always times the former, and count mode reads neither. */
 static double ticks_of_call(const WrapHeader *header)
 {
     static const double reads[] = {[WRAP_MODE_COUNT] = 0.08,
                                    [WRAP_MODE_LIGHT] = 0.2,
                                    [WRAP_MODE_PROFILE] = 2.1,
                                    [WRAP_MODE_TRACE] = 2.8};
-    return reads[header->mode] * (double)header->clock_cost / WRAP_CLOCK_COST_READS +
+    const bool is_cheaper = header->mode == WRAP_MODE_COUNT && header->clock == WRAP_CLOCK_COUNTER;
+    return (is_cheaper ? 2 : 1) * reads[header->mode] * (double)header->clock_cost /
+               WRAP_CLOCK_COST_READS +
            2 * (double)header->counter_cost;
 }
 
@@ -128,6 +130,7 @@ void facts_end_process(Run *run, const WrapHeader *header, uint64_t calls, uint6
         MAX(run->end_unix_ns, header->start_unix_ns + (uint64_t)MIN(length * 1e9, 1e18));
     run->mode = MIN(run->mode, (WrapMode)header->mode);
     run->unfinished += !finished;
+    run->refiltered |= header->filter_number != 0;
     run->stunted += !!(header->flags & WRAP_FILE_STUNTED);
     run->overhead += ((double)calls * ticks_of_call(header) + (double)header->fetch_cost) * tick;
     run->paused += (double)header->paused * tick;

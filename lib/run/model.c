@@ -1,7 +1,9 @@
 #include "lib/run/model.h"
 
+#include "lib/basics/files.h"
 #include "lib/basics/symbols.h"
 #include "lib/basics/words.h"
+#include "runtime/common/fields.h"
 
 #include <string.h>
 
@@ -77,7 +79,8 @@ Run *run_new(const char *path)
     run->launches = g_hash_table_new(NULL, NULL);
     run->members = g_array_new(FALSE, FALSE, sizeof(Participant));
     run->program = library_new("program", "");
-    run->libraries = g_ptr_array_new_with_free_func(library_free);
+    run->known_libraries = g_ptr_array_new_with_free_func(library_free);
+    run->libraries = g_ptr_array_new();
     run->functions = g_ptr_array_new_with_free_func(function_free);
     run->call_sites = g_ptr_array_new_with_free_func(g_free);
     run->nodes = g_ptr_array_new_with_free_func(g_free);
@@ -96,8 +99,9 @@ void run_free(Run *run)
 {
     char *const texts[] = {run->path, run->command,      run->host,
                            run->job,  run->program_name, run->selection};
-    GPtrArray *const lists[] = {run->filters,   run->notes,      run->counters, run->libraries,
-                                run->functions, run->call_sites, run->nodes};
+    GPtrArray *const lists[] = {run->filters,   run->notes,          run->counters,
+                                run->libraries, run->functions,      run->call_sites,
+                                run->nodes,     run->known_libraries};
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
         g_free(texts[i]);
     for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
@@ -116,13 +120,17 @@ void run_free(Run *run)
 Library *run_library(Run *run, const char *name, const char *settings)
 {
     g_autofree char *printable = words_printable(name);
-    for (guint i = 0; i < run->libraries->len; i++)
-        if (strcmp(((Library *)run->libraries->pdata[i])->name, printable) == 0)
-            return run->libraries->pdata[i];
+    for (guint i = 0; i < run->known_libraries->len; i++)
+        if (strcmp(((Library *)run->known_libraries->pdata[i])->name, printable) == 0)
+            return run->known_libraries->pdata[i];
     Library *library = library_new(name, settings);
-    library->number = run->libraries->len;
-    g_ptr_array_add(run->libraries, library);
+    g_ptr_array_add(run->known_libraries, library);
     return library;
+}
+
+bool library_is_shared(const Library *library)
+{
+    return library->fields && fields_get(span_of_bytes(library->fields), "shared");
 }
 
 RunFunction *run_function(Run *run, Library *library, const char *symbol, unsigned flags)
@@ -130,6 +138,10 @@ RunFunction *run_function(Run *run, Library *library, const char *symbol, unsign
     RunFunction *function = g_hash_table_lookup(library->functions, symbol);
     if (function)
         return function;
+    if (!g_hash_table_size(library->functions)) {
+        library->number = run->libraries->len;
+        g_ptr_array_add(run->libraries, library);
+    }
     g_autofree char *name =
         flags_are_of_label(flags) ? g_strdup(symbol) : symbol_display_name(symbol);
     function = g_new(RunFunction, 1);

@@ -31,7 +31,7 @@ typedef struct {
     bool observed;    /* MPI or OpenMP, where time is mostly waiting for others */
     bool own;         /* holds the program's regions, whose time is the program's */
     GBytes *fields;   /* of its first record */
-    GPtrArray *homes; /* the RunModules that hold the functions that were called */
+    GPtrArray *homes; /* the RunModules that are known to hold its functions */
     GHashTable *functions;
     Figures figures;
     Spread spread;
@@ -86,6 +86,7 @@ typedef struct {
 
 typedef struct {
     char *path, *command, *host, *job, *program_name;
+    bool refiltered;    /* by wrapprof control */
     char *selection;    /* the one rank or thread that was read, in words; or NULL */
     GPtrArray *filters; /* those applied at run time */
     GPtrArray *notes;   /* left by the runtime */
@@ -107,7 +108,8 @@ typedef struct {
 
     Library *program; /* stands for its own code, and is none of `libraries` */
     GPtrArray *libraries, *functions, *call_sites;
-    GPtrArray *nodes; /* parents before their children, the root first */
+    GPtrArray *known_libraries; /* also those that were loaded and never called */
+    GPtrArray *nodes;           /* parents before their children, the root first */
     GArray *open_calls, *flows;
     Sites *sites;
     GHashTable *node_index, *site_index;
@@ -161,6 +163,8 @@ static inline bool run_is_complete(const Run *run)
 {
     return !run->unfinished && !run->stunted && !run->unreadable && !run->missing_ranks;
 }
+
+bool library_is_shared(const Library *library);
 
 static inline bool traffic_exists(const Traffic *traffic)
 {

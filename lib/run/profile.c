@@ -96,14 +96,18 @@ static Node *make_node(const Reader *reader, const Place *place)
     return run_node(run, place->parent, function, site, place->flags);
 }
 
+/* In count mode it goes without saying that calls were only counted. */
+static unsigned flags_of(const Reader *reader, const WrapNode *record)
+{
+    return record->record.flags &
+           (reader->header->mode == WRAP_MODE_COUNT ? ~(unsigned)WRAP_NODE_COUNTING : ~0U);
+}
+
 static Node *find_node(const Reader *reader, Node *parent, const WrapNode *record)
 {
-    const Place key = {parent,
-                       made_of(reader, record->function),
-                       made_of(reader, record->module),
-                       record->site,
-                       record->record.flags,
-                       NULL};
+    const Place key = {
+        parent,       made_of(reader, record->function), made_of(reader, record->module),
+        record->site, flags_of(reader, record),          NULL};
     Place *place = g_hash_table_lookup(reader->places, &key);
     if (!place) {
         place = memcpy(g_new(Place, 1), &key, sizeof key);
@@ -161,13 +165,19 @@ static ThreadView *read_thread(const Reader *reader, const WrapThread *record, u
     return thread;
 }
 
-static RunFunction *read_function(const Reader *reader, const WrapFunction *record)
+static Library *read_home(const Reader *reader, const WrapFunction *record)
 {
     Library *library = made_of(reader, record->library);
     RunModule *home = made_of(reader, record->module);
     if (home && !g_ptr_array_find(library->homes, home, NULL))
         g_ptr_array_add(library->homes, home);
-    return run_function(reader->run, library, (const char *)(record + 1), record->record.flags);
+    return library;
+}
+
+static RunFunction *read_function(const Reader *reader, const WrapFunction *record)
+{
+    return run_function(reader->run, read_home(reader, record), (const char *)(record + 1),
+                        record->record.flags);
 }
 
 static int find_main_thread(Span profile)
@@ -194,6 +204,8 @@ static void read_records(Reader *reader, uint32_t rank)
             *made = read_node(reader, whole);
         else if (record->type == WRAP_RECORD_FUNCTION)
             *made = read_function(reader, whole);
+        else if (record->type == WRAP_RECORD_HOME)
+            read_home(reader, whole);
         else if (record->type == WRAP_RECORD_THREAD)
             *made = read_thread(reader, whole, rank, main_place);
         else if (record->type == WRAP_RECORD_EVENTS)
@@ -234,11 +246,11 @@ static uint64_t end_thread(const Reader *reader, ThreadView *thread)
 static void add_figures(const Reader *reader, const ThreadNode *node, Figures *figures)
 {
     const WrapNode *record = node->record;
+    const unsigned flags = node->parent ? flags_of(reader, record) : 0;
     figures->calls += node->parent ? record->calls : 0;
-    figures->untimed_calls +=
-        node->parent && record->record.flags & WRAP_NODE_COUNTING ? record->calls : 0;
+    figures->untimed_calls += flags & WRAP_NODE_COUNTING ? record->calls : 0;
     figures->exclusive += node->values[MEASURE_EXCLUSIVE];
-    figures->flags |= node->parent ? record->record.flags : 0;
+    figures->flags |= flags;
     if (record->shortest <= record->longest) {
         const double shortest = (double)record->shortest * reader->tick;
         figures->shortest = figures->longest > 0 ? MIN(figures->shortest, shortest) : shortest;
@@ -283,7 +295,7 @@ static uint64_t add_thread(const Reader *reader, const ThreadView *thread, uint6
         if (!node->parent || !node->record->calls)
             continue;
         calls += node->record->calls;
-        *untimed += node->record->record.flags & WRAP_NODE_COUNTING ? node->record->calls : 0;
+        *untimed += flags_of(reader, node->record) & WRAP_NODE_COUNTING ? node->record->calls : 0;
         spread_add(
             &node->node->function->threads, reader->touched_by_thread,
             (const double[]){node->values[MEASURE_CALLS],

@@ -45,6 +45,10 @@ static bool record_is_sound(const Seen *seen, const WrapRecord *record)
         return has_strings(record, sizeof(WrapFunction), 1) &&
                leads_to(seen, ((const WrapFunction *)whole)->library, WRAP_RECORD_LIBRARY) &&
                may_lead_to_module(seen, ((const WrapFunction *)whole)->module);
+    case WRAP_RECORD_HOME:
+        return record->size >= sizeof(WrapFunction) &&
+               leads_to(seen, ((const WrapFunction *)whole)->library, WRAP_RECORD_LIBRARY) &&
+               leads_to(seen, ((const WrapFunction *)whole)->module, WRAP_RECORD_MODULE);
     case WRAP_RECORD_MODULE:
         return has_strings(record, sizeof(WrapModule), 2);
     case WRAP_RECORD_THREAD:

@@ -103,17 +103,12 @@ static void add_archives(const Survey *survey, Span file)
         add_archive(survey, span_of_bytes(notes->pdata[i]), references, known);
 }
 
-static bool is_shared(const Library *library)
-{
-    return library->fields && fields_get(span_of_bytes(library->fields), "shared");
-}
-
 /* Any module but a measured shared library counts as the program's. */
 static void read_module(Survey *survey, RunModule *module)
 {
-    for (guint i = 0; i < survey->run->libraries->len; i++) {
-        const Library *library = survey->run->libraries->pdata[i];
-        if (is_shared(library) && g_ptr_array_find(library->homes, module, NULL))
+    for (guint i = 0; i < survey->run->known_libraries->len; i++) {
+        const Library *library = survey->run->known_libraries->pdata[i];
+        if (library_is_shared(library) && g_ptr_array_find(library->homes, module, NULL))
             return;
     }
     const char *path = sites_file(survey->run->sites, module);
@@ -163,9 +158,9 @@ GPtrArray *usage_gather(const Run *run)
     const GPtrArray *modules = sites_modules(run->sites);
     for (guint i = 0; i < modules->len; i++)
         read_module(&survey, modules->pdata[i]);
-    for (guint i = 0; i < run->libraries->len; i++) {
-        const Library *library = run->libraries->pdata[i];
-        if (is_shared(library))
+    for (guint i = 0; i < run->known_libraries->len; i++) {
+        const Library *library = run->known_libraries->pdata[i];
+        if (library_is_shared(library))
             add_shared(&survey, library, library_named(&survey, library->name));
     }
     for (guint i = 0; i < run->functions->len; i++) {

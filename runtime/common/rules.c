@@ -166,7 +166,7 @@ bool rules_match(const char *pattern, const char *name)
 
 static bool matches_any(const char *rule, const char *names)
 {
-    const bool by_symbol = *rule == RULE_INCLUDE_SYMBOL || *rule == RULE_EXCLUDE_SYMBOL;
+    const bool by_symbol = rules_by_symbol(*rule);
     while (*names) {
         const char *display = next_string(names);
         if (rules_match(rule + 1, by_symbol ? names : display))
@@ -182,7 +182,7 @@ bool rules_include(const char *rules, const char *names, bool otherwise)
     for (; *rules; rules = next_string(rules)) {
         if (*rules == RULE_INCLUDE_FILE || *rules == RULE_EXCLUDE_FILE)
             continue;
-        const bool includes = *rules == RULE_INCLUDE || *rules == RULE_INCLUDE_SYMBOL;
+        const bool includes = rules_includes(*rules);
         if (includes != included && matches_any(rules, names))
             included = includes;
     }

@@ -31,6 +31,16 @@ bool rules_compile(Span file, Text *rules, RulesError *error);
 bool rules_include(const char *rules, const char *names, bool otherwise);
 bool rules_match(const char *pattern, const char *name);
 
+static inline bool rules_includes(char kind)
+{
+    return kind == RULE_INCLUDE || kind == RULE_INCLUDE_SYMBOL;
+}
+
+static inline bool rules_by_symbol(char kind)
+{
+    return kind == RULE_INCLUDE_SYMBOL || kind == RULE_EXCLUDE_SYMBOL;
+}
+
 static inline bool rules_is_wild(char letter)
 {
     return letter == '*' || letter == '?' || letter == '[' || letter == '\\';

@@ -5,6 +5,7 @@
  * defines it. So dlopen itself is left alone, and still sees its real caller. */
 #include "runtime/message.h"
 #include "runtime/modules.h"
+#include "runtime/records.h"
 #include "runtime/settings.h"
 #include "runtime/shared/patch.h"
 #include "runtime/shared/references.h"
@@ -114,6 +115,21 @@ static void open_new_libraries(void)
                                                this_copy.hub->rules || this_copy.hub->control);
 }
 
+/* Says whether there are any. */
+static bool record_new_libraries(Hub *hub)
+{
+    bool any = false;
+    for (const Loaded *module = modules; module; module = module->next) {
+        if (!module->is_new || !module->library)
+            continue;
+        hub_lock(hub);
+        records_home(hub, module->library->note, &module->dynamic.module);
+        hub_unlock(hub);
+        any = true;
+    }
+    return any;
+}
+
 static void *catch_up(void *initialising, void *unused)
 {
     (void)unused;
@@ -133,9 +149,7 @@ static void *catch_up(void *initialising, void *unused)
         complained = true;
     }
     errno = error;
-    bool measuring = false;
-    for (const Loaded *module = modules; module; module = module->next)
-        measuring |= module->is_new && module->library;
+    const bool measuring = record_new_libraries(this_copy.hub);
     atomic_flag_clear(&busy);
     if (measuring)
         start_recording_if_due(this_copy.hub);

@@ -54,7 +54,7 @@ void enter_function(void *function, void *site)
     if (!hub || hub->control == WRAP_CONTROL_STANDBY)
         return;
     WrapDescriptor *label = functions_meet((uintptr_t)function);
-    if (!label || label->flags & WRAP_FUNCTION_UNCOUNTED)
+    if (!label || hub_leaves_out(hub, label))
         return;
     const uintptr_t hook = (uintptr_t)__builtin_return_address(0);
     const uintptr_t stack = (uintptr_t)__builtin_dwarf_cfa() + 1;
@@ -90,7 +90,7 @@ void leave_function(void *function, void *site)
 {
     (void)site;
     const WrapDescriptor *label = this_copy.hub ? functions_find((uintptr_t)function) : NULL;
-    Frame *frame = label && !(label->flags & WRAP_FUNCTION_UNCOUNTED) ? regions_find(label) : NULL;
+    Frame *frame = label && !hub_leaves_out(this_copy.hub, label) ? regions_find(label) : NULL;
     if (!frame)
         return;
     Thread *thread = this_thread;

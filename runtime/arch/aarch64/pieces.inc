@@ -48,6 +48,16 @@
     ldr     x17, [x17, x1]
 .endm
 
+/* Goes to `otherwise` if there is no Thread yet, or if the process is asked to take orders. */
+.macro find_thread otherwise
+    load_thread
+    cbz     x17, \otherwise
+    ldr     x0, [x17, #THREAD_BELL]
+    ldr     w0, [x0]
+    cmp     w0, #WRAP_BELL_RUNG
+    b.eq    \otherwise
+.endm
+
 /* Calls C code with x16 and the slot, by one of support.S's keepers. The call site is in the slot
  * for only that long, or it would pass for a saved return address. */
 .macro ask function, keeper

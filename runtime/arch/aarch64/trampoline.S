@@ -30,8 +30,7 @@
 function arch_enter_\mode, 64
     BTI_C
     save_registers
-    load_thread
-    cbz     x17, .Lslow_\mode
+    find_thread .Lslow_\mode
     ldr     x1, [x17, #THREAD_TOP]
     ldr     x0, [x1, #FRAME_PATH]
     ldr     x2, [x0, #PATH_CONTEXT]
@@ -248,8 +247,7 @@ end \name
 function count_in_context
     save_registers
     lsl     x2, x17, #32
-    load_thread
-    cbz     x17, .Lslow_count
+    find_thread .Lslow_count
     find_path count
 .Lfound_count:
     mov     x16, x0

@@ -48,6 +48,16 @@
     mov     %fs:(\register), \register
 .endm
 
+/* Goes to `otherwise` if there is no Thread yet, or if the process is asked to take orders. */
+.macro find_thread register, otherwise
+    load_thread \register
+    test    \register, \register
+    jz      \otherwise
+    mov     THREAD_BELL(\register), %rax
+    cmpl    $WRAP_BELL_RUNG, (%rax)
+    je      \otherwise
+.endm
+
 /* Goes to `otherwise` in a forked child, where the Thread is still the parent's. */
 .macro check_pulse otherwise
     mov     THREAD_PULSE(%rsi), %rax

@@ -28,9 +28,7 @@
 function arch_enter_\mode, 64
     endbr64
     save_registers
-    load_thread %rsi
-    test    %rsi, %rsi
-    jz      .Lslow_\mode
+    find_thread %rsi, .Lslow_\mode
     mov     THREAD_TOP(%rsi), %rcx
     mov     FRAME_PATH(%rcx), %rax
     mov     PATH_CONTEXT(%rax), %rcx
@@ -213,9 +211,7 @@ function arch_enter_count, 64
     endbr64
     mov     %rax, SAVED_RAX(%rsp)
     mov     %rcx, SAVED_RCX(%rsp)
-    load_thread %rcx
-    test    %rcx, %rcx
-    jz      .Lunhinted
+    find_thread %rcx, .Lunhinted
     hint_place %rax
     mov     THREAD_HINTS(%rcx, %rax, 2), %rax
     test    %rax, %rax
@@ -273,9 +269,7 @@ function arch_enter_paused
     enter_context PATH_PAUSED_CONTEXT
 .Lcount_in_context:
     mov     %rsi, SAVED_RSI(%rsp)
-    load_thread %rsi
-    test    %rsi, %rsi
-    jz      .Lslow_count
+    find_thread %rsi, .Lslow_count
     find_path count
 .Lfound_count:
     mov     %rax, %r11
