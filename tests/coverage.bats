@@ -66,9 +66,25 @@ partial_program() {
     usage two=called apply=referenced one=unused later=unused
 }
 
+@test "references from LTO code show, in objects and in archives" {
+    need clang ld.lld
+    partial_program
+    for compiler in gcc clang "clang -fuse-ld=lld -flto=thin"; do
+        rm -f libown.a
+        # shellcheck disable=SC2086 # several words
+        set -- $compiler
+        MEMBER_CC=$1 LIBRARY=own member fallback2.c -flto <fallback.c
+        MEMBER_CC=$1 LIBRARY=own member spare.c -flto <<<'int beside(void); int spare(void) { return beside(); }'
+        both "$1" -flto "${@:2}" main.c libown.a libdemo.a
+        same
+        usage two=called apply=referenced rare=referenced one=unused beside=unused
+    done
+}
+
 @test "what is not known is not guessed" {
     partial_program
-    both gcc -flto main.c fallback.c libdemo.a
+    mkdir failing && ln -s "$(type -P false)" failing/nm
+    PATH=$PWD/failing:$PATH both gcc -flto main.c fallback.c libdemo.a
     same
     usage two=called apply=uncalled rare=uncalled one=uncalled beside=uncalled
     contains "$(wrapprof coverage run)" "The program's references to demo are not known"

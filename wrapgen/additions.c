@@ -21,7 +21,7 @@ Additions additions_start(const Request *request, const Target *target, bool mak
                        g_hash_table_new_full(g_str_hash, g_str_equal, NULL, free_list),
                        g_hash_table_new_full(NULL, NULL, NULL, free_list),
                        words_new(),
-                       {words_new(), words_new(), words_new()}};
+                       {words_new(), words_new(), words_new(), NULL}};
 }
 
 void additions_clear(Additions *additions)

@@ -180,6 +180,7 @@ void substitute_libraries(const Request *request, const GPtrArray *linker, GPtrA
     link.additions =
         additions_start(request, target ? target : target_of_host(), link.line.makes_program);
     words_add_all(link.additions.code.whole, link.line.objects);
+    link.additions.code.plugin = link.line.plugin;
     link.line.search.machine = link.additions.target->machine;
     link.line.search.linker = linker;
 

@@ -40,8 +40,8 @@ static bool is_any(const char *word, const char *const *names)
 static bool takes_other_value(const char *word)
 {
     return is_any(word, WORDS("o", "output", "h", "soname", "f", "auxiliary", "F", "filter", "R",
-                              "just-symbols", "plugin", "plugin-opt", "dynamic-linker", "I", "Map",
-                              "rpath", "rpath-link", "exclude-libs", "version-script", "e", "u",
+                              "just-symbols", "plugin-opt", "dynamic-linker", "I", "Map", "rpath",
+                              "rpath-link", "exclude-libs", "version-script", "e", "u",
                               "dynamic-list", "audit", "P", "depaudit", "out-implib", "mllvm", "y",
                               "dependency-file", "retain-symbols-file", "symbol-ordering-file"));
 }
@@ -88,6 +88,8 @@ static void take_option(Parser *parser, guint first, const char *word)
         add_input(parser, first, g_strconcat("-l", value, NULL), false);
     else if ((value = value_of(parser, word, 'T', "script")))
         add_input(parser, first, g_strdup(value), true);
+    else if ((value = value_of(parser, word, 0, "plugin")))
+        line->plugin = value;
     else if ((value = value_of(parser, word, 0, "sysroot")))
         line->search.sysroot = value;
     else if ((value = value_of(parser, word, 'z', NULL)))

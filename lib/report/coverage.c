@@ -41,7 +41,8 @@ static GPtrArray *collect_notes(const Run *run, const GPtrArray *libraries)
                 notes,
                 g_strdup_printf(
                     "The program's references to %s are not known: for an archive they take a link "
-                    "by wrapcc, without LTO; and the program's files must be at hand.",
+                    "by wrapcc, with any LTO code of a kind that nm can read; and the program's "
+                    "files must be at hand.",
                     library->name));
     }
     if (run->filters->len || run->refiltered || run->paused > 0)
