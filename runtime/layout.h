@@ -213,6 +213,7 @@ typedef enum {
     WRAP_RECORD_EVENTS,
     WRAP_RECORD_ARGUMENTS, /* WrapArguments, then `count` of WrapValue */
     WRAP_RECORD_HOME,      /* WrapFunction: a loaded file of a shared library */
+    WRAP_RECORD_SITES,     /* fields, from wrapprof merge: the names of the run's call sites */
 } WrapRecordType;
 
 /* A record's offset in the file, or 0 for none. It always leads backwards. */

@@ -26,6 +26,7 @@ static const char layout[] =
     "layout=11 events" WRAP_EVENTS_FIELDS(DESCRIBE) " bytes\0"
     "layout=12 arguments" WRAP_ARGUMENTS_FIELDS(DESCRIBE) " (type:u8 label:23 value:64)[]\0"
     "layout=13 home" WRAP_FUNCTION_FIELDS(DESCRIBE) "\0"
+    "layout=14 sites fields\0"
     "release=" WRAP_VERSION;
 // clang-format on
 

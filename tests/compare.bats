@@ -19,7 +19,7 @@ int main(void)
 }
 END
     WRAP_OUT=$1 ./wrapped
-    cp wrapped "$1"
+    wrapprof "$1" >/dev/null
 }
 
 @test "diff matches call sites across an edit, with the largest change first" {
@@ -31,9 +31,32 @@ END
     equal "$(wrapprof diff --format=csv --by=site a b | head -1)" library,symbol,name,caller,file,line,exclusive_seconds.A,exclusive_seconds.B,calls.A,calls.B
     refuses 2 "wrapprof: diff: needs two runs or more; see --help" wrapprof diff a
 
-    rm a/wrapped
+    rm a/sites.names
     equal "$(wrapprof diff --format=json a b 2>notes | jq -c '[.functions[0].calls, [.call_sites[] | select(.name == "nap")]]')" '[[5,15],[]]'
     contains "$(cat notes)" "a: some call sites are not compared: $PWD/wrapped has changed since the run"
+}
+
+@test "a run that was read keeps its sites' names, in a merged file too, and stays as old as it was" {
+    record a 'static inline __attribute__((always_inline)) void inner(void) { nap(); } __attribute__((constructor)) void early(void) { inner(); quick(0); }' 1 1
+    WRAP_OUT=b ./wrapped
+    WRAP_OUT=c ./wrapped
+    wrapprof tree --format=csv b >before
+    contains "$(cat before)" ,inner,"$PWD"/main.c,2,
+    equal "$(wrapprof --format=json | jq -r .run)" c
+    wrapprof merge b -o merged
+    rm wrapped
+    wrapprof merge b -o merged.later
+    wrapprof merge merged -o merged.again
+    for run in b merged merged.later merged.again "merged --rank=0"; do
+        # shellcheck disable=SC2086 # several words
+        diff before <(wrapprof tree --format=csv $run)
+    done
+    for size in $(seq 1 13 "$(wc -c <a/sites.names)"); do
+        head -c "$size" a/sites.names >b/sites.names
+        wrapprof tree b >/dev/null
+        tail -c "$size" a/sites.names >b/sites.names
+        wrapprof tree b >/dev/null
+    done
 }
 
 @test "a threshold sets the exit status, by time or by calls" {

@@ -53,13 +53,15 @@ END
         equal "$(callers)" "inlined main"
         sed -i 's/helper/renamed/g; 1i int padding(void) { return 1; }' main.c
         wrapcc --wrap=demo,other -O2 -g $flags main.c libdemo.a libother.a -o wrapped
+        equal "$(callers)" "inlined main"
+        rm run/sites.names
         equal "$(callers)" "wrapped+"
         contains "$(wrapprof tree run)" "wrapped has changed since the run"
     done
     strip wrapped
     same
     equal "$(callers)" "wrapped+"
-    rm wrapped
+    rm wrapped run/sites.names
     contains "$(wrapprof tree run)" "wrapped is missing"
     holds 'f("long_nap").calls == 1'
 }

@@ -86,6 +86,8 @@ static Node *make_node(const Reader *reader, const Place *place)
     const bool wanted = (reader->options.sites || function->library->observed) && !starts_thread;
     const Site *site =
         wanted && place->module ? sites_resolve(run->sites, place->module, place->address) : NULL;
+    if (!site && place->module && !starts_thread)
+        sites_meet(place->module, place->address);
     if (site && site->inlined_at && place->flags & WRAP_NODE_INLINED)
         site = site->inlined_at;
     if (site && function->flags & WRAP_FUNCTION_NAMED_BY_SITE) {

@@ -1,6 +1,8 @@
 #include "lib/run/read.h"
 
 #include "lib/basics/diagnostics.h"
+#include "lib/run/kept.h"
+#include "lib/run/profile_check.h"
 
 #include <stdlib.h>
 
@@ -59,6 +61,25 @@ static void drop_unused_functions(Run *run)
     g_ptr_array_set_size(run->functions, (int)kept);
 }
 
+/* A merged run has them in its first profile. */
+static void take_kept_sites(const Run *run, Span profile)
+{
+    for (const WrapRecord *record = NULL; profile.size && (record = profile_next(profile, record));)
+        if (record->type == WRAP_RECORD_SITES)
+            sites_take_kept(run->sites,
+                            (Span){(const char *)(record + 1), record->size - sizeof *record});
+}
+
+/* A running job is always newer than what was kept, and top reads it again and again. */
+static void keep_sites(const Run *run, const Folder *folder)
+{
+    if (run->selection || !kept_is_due(folder->path, folder->is_live ? 0 : run->end_unix_ns))
+        return;
+    g_autoptr(GString) fields = sites_to_keep(run->sites);
+    if (fields->len)
+        kept_write(folder->path, fields);
+}
+
 Run *run_read(Folder *folder, const ReadOptions *options)
 {
     g_autoptr(Run) run = run_new(folder->path);
@@ -66,9 +87,14 @@ Run *run_read(Folder *folder, const ReadOptions *options)
     bool has_data = false;
     for (guint i = 0; i < folder->parts->len; i++) {
         const uint32_t rank = rank_of(folder, i);
-        if (options->rank != ANY && rank != (uint32_t)options->rank)
+        const bool is_selected = options->rank == ANY || rank == (uint32_t)options->rank;
+        const bool may_have_sites = !i && part_at(folder, i)->header.flags & WRAP_FILE_PACKED;
+        const Span profile =
+            is_selected || may_have_sites ? folder_read(folder, part_at(folder, i)) : span_of("");
+        if (may_have_sites)
+            take_kept_sites(run, profile);
+        if (!is_selected)
             continue;
-        const Span profile = folder_read(folder, part_at(folder, i));
         if (profile.size)
             reader_add(reader, profile, rank);
         has_data |= profile.size && rank != WRAP_NO_RANK;
@@ -85,5 +111,6 @@ Run *run_read(Folder *folder, const ReadOptions *options)
     run->missing_ranks = run->ranks && options->rank == ANY ? run->ranks - run->members->len : 0;
     drop_unused_functions(run);
     run_add_up(run);
+    keep_sites(run, folder);
     return g_steal_pointer(&run);
 }

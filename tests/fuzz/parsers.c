@@ -6,6 +6,7 @@
 #include "lib/link/script.h"
 #include "lib/report/formula.h"
 #include "lib/report/view.h"
+#include "lib/run/kept.h"
 #include "lib/run/profile.h"
 #include "lib/run/profile_check.h"
 #include "runtime/common/picks.h"
@@ -26,6 +27,7 @@ static void try_filter(Span input)
 
 static void try_profile(Span input)
 {
+    g_hash_table_unref(kept_parse(input));
     g_autofree char *why = profile_check(input);
     if (why)
         return;
