@@ -22,9 +22,10 @@ struct Callees {
     const Object *object;
     GBytes *bytes;
     Elf *elf;
-    GHashTable *pieces;    /* by place */
-    GHashTable *slots;     /* the Piece for each slot's address */
-    GHashTable *by_symbol; /* Pieces that are only a name */
+    GHashTable *pieces;      /* by place */
+    GHashTable *slots;       /* the Piece for each slot's address */
+    GHashTable *relocations; /* an object's, by their place */
+    GHashTable *by_symbol;   /* Pieces that are only a name */
 };
 
 enum { OFFSET_BITS = 40 };
@@ -48,6 +49,7 @@ static Callees *callees_new(const Target *target)
         (Callees){.target = target,
                   .pieces = g_hash_table_new_full(NULL, NULL, NULL, piece_free),
                   .slots = g_hash_table_new(NULL, NULL),
+                  .relocations = g_hash_table_new(NULL, NULL),
                   .by_symbol = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, piece_free)};
     return callees;
 }
@@ -56,6 +58,7 @@ void callees_free(Callees *callees)
 {
     g_hash_table_unref(callees->pieces);
     g_hash_table_unref(callees->slots);
+    g_hash_table_unref(callees->relocations);
     g_hash_table_unref(callees->by_symbol);
     elf_end(callees->elf);
     g_bytes_unref(callees->bytes);
@@ -103,6 +106,14 @@ Callees *callees_in_object(const Object *object)
                       part_of(object_code(object, symbol->section), symbol->entry.st_value,
                               symbol->entry.st_size),
                       symbol_binding(symbol) == STB_LOCAL ? NULL : symbol->name);
+    }
+    for (guint i = 1; i < object->sections->len; i++) {
+        size_t count = 0;
+        const Elf64_Rela *next =
+            object_code(object, i).size ? object_relocations(object, i, &count) : NULL;
+        for (; count--; next++)
+            g_hash_table_insert(callees->relocations, (void *)place_in(i, next->r_offset),
+                                (void *)(uintptr_t)next);
     }
     return callees;
 }
@@ -205,18 +216,10 @@ static void find_callees(const Callees *callees, Piece *piece)
 {
     piece->callees = g_ptr_array_new();
     const uint32_t section = (uint32_t)(piece->place >> OFFSET_BITS);
-    const uint64_t start = piece->place - place_in(section, 0);
-    size_t count = 0;
-    const Elf64_Rela *relocations =
-        callees->object ? object_relocations(callees->object, section, &count) : NULL;
-    g_autoptr(GHashTable) relocated = g_hash_table_new(NULL, NULL);
-    for (size_t i = 0; i < count; i++)
-        if (relocations[i].r_offset - start < piece->code.size)
-            g_hash_table_insert(relocated, (void *)(relocations[i].r_offset - start),
-                                (void *)(uintptr_t)&relocations[i]);
     Lead lead;
     for (size_t place = 0; callees->target->next_branch(piece->code, &place, &lead);) {
-        const Elf64_Rela *relocation = g_hash_table_lookup(relocated, (void *)lead.field);
+        const Elf64_Rela *relocation =
+            g_hash_table_lookup(callees->relocations, (void *)(piece->place + lead.field));
         Piece *callee =
             callees->object && relocation
                 ? follow_relocation(callees, relocation, object_code(callees->object, section))

@@ -5,8 +5,9 @@ Span library_short_name(const char *path)
     const char *file = string_basename(path), *rest = string_after(file, "lib");
     Span name = span_of(rest && *rest && *rest != '.' ? rest : file);
     for (size_t i = 1; i < name.size; i++) {
-        const char *shared = string_after(name.data + i, ".so");
-        if ((shared && (!*shared || *shared == '.')) || span_is(span_of(name.data + i), ".a"))
+        const char *shared = string_after(name.data + i, ".so"),
+                   *archive = string_after(name.data + i, ".a");
+        if ((shared && (!*shared || *shared == '.')) || (archive && !*archive))
             name.size = i;
     }
     return name;

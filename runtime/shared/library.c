@@ -62,7 +62,7 @@ static Function **place_of(const Library *library, uintptr_t value)
 {
     size_t index = value * 0x9e3779b97f4a7c15U >> 32;
     while (library->by_address[index & library->mask] &&
-           library->by_address[index & library->mask]->symbol->st_value != value)
+           library->by_address[index & library->mask]->value != value)
         index++;
     return &library->by_address[index & library->mask];
 }
@@ -82,6 +82,7 @@ static bool index_functions(Library *library)
         if (symbol->st_shndx == SHN_UNDEF || (type != STT_FUNC && type != STT_GNU_IFUNC))
             continue;
         Function **place = place_of(library, symbol->st_value);
+        next->value = symbol->st_value;
         next->symbol = symbol;
         next->alias = *place;
         *place = next++;

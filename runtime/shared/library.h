@@ -8,6 +8,7 @@
 typedef enum { ROUTE_NONE, ROUTE_SLOTS, ROUTE_ENTRY } Route;
 
 typedef struct Function {
+    uintptr_t value; /* its symbol's, which would be one more cache miss away */
     const Elf64_Sym *symbol;
     struct Function *alias; /* the next at this address */
     const char *names;      /* as in a WrapDescriptor; NULL until it is judged */

@@ -17,6 +17,7 @@
 typedef struct Settings {
     struct Settings *next;
     Span fields;
+    Span names; /* the fields up to the last `shared`: each module is held against them */
 } Settings;
 
 static Settings *all_settings;
@@ -26,9 +27,12 @@ static atomic_flag busy = ATOMIC_FLAG_INIT;
 
 static void add_settings(Span fields)
 {
-    Settings *settings = fields_get(fields, "shared") ? patch_data(sizeof *settings) : NULL;
+    Span names = {fields.data, 0};
+    for (Span rest = fields; fields_next(&rest, "shared");)
+        names.size = fields.size - rest.size;
+    Settings *settings = names.size ? patch_data(sizeof *settings) : NULL;
     if (settings) {
-        *settings = (Settings){all_settings, fields};
+        *settings = (Settings){all_settings, fields, names};
         all_settings = settings;
     }
 }
@@ -110,7 +114,7 @@ static void open_new_libraries(void)
     for (Loaded *module = modules; module; module = module->next)
         for (const Settings *settings = all_settings;
              module->is_new && !module->library && settings; settings = settings->next)
-            if (library_is_wanted(&module->dynamic, settings->fields))
+            if (library_is_wanted(&module->dynamic, settings->names))
                 module->library = library_open(&module->dynamic, settings->fields, find_demangler(),
                                                this_copy.hub->rules || this_copy.hub->control);
 }

@@ -146,15 +146,26 @@ static void take_slot(const Pass *pass, const Loaded *module, const Elf64_Rela *
         patch_plan(slot, function->bypass, sizeof slot);
 }
 
-/* A module's slots for its own functions are taken apart from the others. */
+static const Elf64_Sym *symbol_of_slot(const Dynamic *dynamic, size_t slot)
+{
+    const size_t last = dynamic->slots.count - 1;
+    return &dynamic->symbols[ELF64_R_SYM(dynamic->slots.first[slot < last ? slot : last].r_info)];
+}
+
+/* A measured library's slots for its own functions are taken apart from the others. The time goes
+ * into waiting for symbols and their names, which lie in no order. */
 static void take_slots(const Pass *pass, const Loaded *module, bool own)
 {
+    enum { AHEAD = 8 };
     const Dynamic *dynamic = &module->dynamic;
     for (size_t i = 0; i < dynamic->slots.count; i++) {
         const Elf64_Rela *relocation = &dynamic->slots.first[i];
-        const size_t symbol = ELF64_R_SYM(relocation->r_info);
+        const Elf64_Sym *soon = symbol_of_slot(dynamic, i + AHEAD);
+        __builtin_prefetch(symbol_of_slot(dynamic, i + AHEAD + AHEAD));
+        if (soon->st_shndx == SHN_UNDEF)
+            __builtin_prefetch(dynamic->strings + soon->st_name);
         if (ELF64_R_TYPE(relocation->r_info) == ARCH_SLOT_RELOCATION &&
-            own == (dynamic->symbols[symbol].st_shndx != SHN_UNDEF))
+            own == (module->library && symbol_of_slot(dynamic, i)->st_shndx != SHN_UNDEF))
             take_slot(pass, module, relocation);
     }
 }
@@ -163,7 +174,7 @@ static void take_slots(const Pass *pass, const Loaded *module, bool own)
 static bool has_own_slots(const Dynamic *dynamic)
 {
     for (size_t i = 0; i < dynamic->slots.count; i++)
-        if (dynamic->symbols[ELF64_R_SYM(dynamic->slots.first[i].r_info)].st_shndx != SHN_UNDEF)
+        if (symbol_of_slot(dynamic, i)->st_shndx != SHN_UNDEF)
             return true;
     return false;
 }
@@ -221,7 +232,7 @@ void references_divert(Loaded *modules, bool at_start)
         /* What is opened and referred to by nothing is used through dlsym. */
         if (module->is_new && module->library && !module->library->referred_to && !at_start)
             take_entries(module, false);
-        if (is_new(module))
+        if (is_new(module) && module->library)
             take_slots(&pass, module, true);
     }
 }

@@ -7,10 +7,15 @@
 #include <sys/mman.h>
 #include <sys/stat.h>
 
+/* A module's function symbols, by address. */
 typedef struct Table {
     struct Table *next;
     const Elf64_Phdr *segments;
     Span file; /* empty if it cannot be read */
+    const Elf64_Sym *symbols;
+    Span names;
+    uint32_t *places; /* open addressing: each is a symbol's index, or 0 */
+    size_t size;      /* of `places`, and 0 if there are no symbols */
 } Table;
 
 static Table *tables;
@@ -49,52 +54,77 @@ static bool is_file_of(const Module *module, Span file)
     return same && holds(file, header->e_shoff, header->e_shnum * sizeof(Elf64_Shdr));
 }
 
-static Span file_of(Hub *hub, const Module *module)
+/* The full table, or in a stripped file the dynamic one; or NULL. */
+static const Elf64_Shdr *find_symbols(Span file, Span *names)
+{
+    const Elf64_Ehdr *header = (const void *)file.data;
+    const Elf64_Shdr *sections = (const void *)(file.data + header->e_shoff), *found = NULL;
+    for (const Elf64_Shdr *table = sections; table < sections + header->e_shnum; table++) {
+        const Elf64_Shdr *strings =
+            &sections[table->sh_link < header->e_shnum ? table->sh_link : 0];
+        if ((table->sh_type == SHT_SYMTAB || (table->sh_type == SHT_DYNSYM && !found)) &&
+            holds(file, table->sh_offset, table->sh_size) &&
+            holds(file, strings->sh_offset, strings->sh_size)) {
+            found = table;
+            *names = (Span){file.data + strings->sh_offset, strings->sh_size};
+        }
+    }
+    return found;
+}
+
+static uint32_t *place_of(const Table *table, uint64_t value)
+{
+    size_t place = (value * 0x9e3779b97f4a7c15U >> 32) * table->size >> 32;
+    while (table->places[place] && table->symbols[table->places[place]].st_value != value)
+        place = place + 1 < table->size ? place + 1 : 0;
+    return &table->places[place];
+}
+
+static const char *name_of(const Table *table, uint32_t index)
+{
+    return table->names.data + table->symbols[index].st_name;
+}
+
+static void index_symbols(Hub *hub, Table *table)
+{
+    const Elf64_Shdr *section = find_symbols(table->file, &table->names);
+    const size_t count = section ? section->sh_size / sizeof(Elf64_Sym) : 0;
+    table->places = count ? arena_take(&hub->labels, 2 * count * sizeof *table->places) : NULL;
+    if (!table->places)
+        return;
+    table->symbols = (const void *)(table->file.data + section->sh_offset);
+    table->size = 2 * count;
+    for (uint32_t i = 1; i < count; i++) {
+        const Elf64_Sym *symbol = &table->symbols[i];
+        if (ELF64_ST_TYPE(symbol->st_info) != STT_FUNC || symbol->st_name >= table->names.size)
+            continue;
+        uint32_t *place = place_of(table, symbol->st_value);
+        if (!*place || alias_compare(name_of(table, i), name_of(table, *place)) < 0)
+            *place = i;
+    }
+}
+
+static const Table *table_of(Hub *hub, const Module *module)
 {
     for (const Table *table = tables; table; table = table->next)
         if (table->segments == module->segments &&
             (!table->file.size || is_file_of(module, table->file)))
-            return table->file;
+            return table;
     Table *table = arena_take(&hub->labels, sizeof *table);
     if (!table)
-        return span_of("");
-    const Span file = map_file(*module->name ? module->name : "/proc/self/exe");
-    *table = (Table){tables, module->segments, is_file_of(module, file) ? file : span_of("")};
-    tables = table;
-    return table->file;
-}
-
-static const char *search(Span file, const Elf64_Shdr *table, const Elf64_Shdr *names,
-                          uint64_t value)
-{
-    if (!holds(file, table->sh_offset, table->sh_size) ||
-        !holds(file, names->sh_offset, names->sh_size))
         return NULL;
-    const char *best = NULL;
-    const Elf64_Sym *symbols = (const void *)(file.data + table->sh_offset);
-    for (size_t i = 0; i < table->sh_size / sizeof *symbols; i++) {
-        if (symbols[i].st_value != value || ELF64_ST_TYPE(symbols[i].st_info) != STT_FUNC ||
-            symbols[i].st_name >= names->sh_size)
-            continue;
-        const char *name = file.data + names->sh_offset + symbols[i].st_name;
-        best = !best || alias_compare(name, best) < 0 ? name : best;
-    }
-    return best;
+    const Span file = map_file(*module->name ? module->name : "/proc/self/exe");
+    *table = (Table){.next = tables,
+                     .segments = module->segments,
+                     .file = is_file_of(module, file) ? file : span_of("")};
+    if (table->file.size)
+        index_symbols(hub, table);
+    return tables = table;
 }
 
-/* The full table comes after the dynamic one. */
 const char *symbols_name_at(Hub *hub, const Module *module, uintptr_t address)
 {
-    const Span file = file_of(hub, module);
-    if (!file.size)
-        return NULL;
-    const Elf64_Ehdr *header = (const void *)file.data;
-    const Elf64_Shdr *sections = (const void *)(file.data + header->e_shoff);
-    const char *name = NULL;
-    for (size_t i = header->e_shnum; !name && i--;)
-        if ((sections[i].sh_type == SHT_SYMTAB || sections[i].sh_type == SHT_DYNSYM) &&
-            sections[i].sh_link < header->e_shnum)
-            name =
-                search(file, &sections[i], &sections[sections[i].sh_link], address - module->bias);
-    return name;
+    const Table *table = table_of(hub, module);
+    const uint32_t index = table && table->size ? *place_of(table, address - module->bias) : 0;
+    return index ? name_of(table, index) : NULL;
 }
