@@ -74,11 +74,6 @@ static uint64_t read_fine_clock(const Hub *hub)
                                             : read_clock(hub, CLOCK_MONOTONIC);
 }
 
-uint64_t clock_now(const Hub *hub)
-{
-    return hub->mode == WRAP_MODE_LIGHT ? hub->session->pulse->tick : read_fine_clock(hub);
-}
-
 /* Reads both clocks at one moment: the closest of a few tries, as any may be preempted. */
 static void read_pair(const Hub *hub, uint64_t *ticks, uint64_t *nanoseconds)
 {

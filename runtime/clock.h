@@ -9,8 +9,14 @@ enum { NANOSECONDS = 1000000000 };
 void clock_choose(Hub *hub, bool may_use_counter);
 uint64_t clock_monotonic(void);
 uint64_t clock_unix(void);
+
 /* The time as the trampoline reads it. */
-uint64_t clock_now(const Hub *hub);
+static inline uint64_t clock_now(const Hub *hub)
+{
+    return hub->clock == WRAP_CLOCK_COUNTER ? arch_read_counter()
+           : hub->mode == WRAP_MODE_LIGHT   ? hub->session->pulse->tick
+                                            : clock_monotonic();
+}
 
 /* Takes the session's first readings. */
 void clock_start(const Hub *hub, Session *session);

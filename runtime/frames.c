@@ -78,33 +78,10 @@ void frames_abandon_above(Thread *thread, Frame *frame)
         thread->borrowed = NULL;
 }
 
-void frames_charge(Thread *thread, uint64_t now)
-{
-    uint64_t last = thread->last;
-    if (now > last && __atomic_compare_exchange_n(&thread->last, &last, now, false,
-                                                  __ATOMIC_RELAXED, __ATOMIC_RELAXED))
-        *(thread->top == thread->borrowed ? &thread->record->start : &thread->top->node->self) +=
-            now - last;
-}
-
 void frames_skip(Thread *thread, uint64_t ticks)
 {
     thread->last += ticks;
     thread->record->start += ticks;
-}
-
-void frames_push(Thread *thread, Path *path, uintptr_t stack, uint64_t start)
-{
-    Frame *frame = thread->top + 1;
-    const Frame filled = {stack, path, path->node, start};
-    *frame = filled;
-    atomic_signal_fence(memory_order_seq_cst);
-    thread->top = frame;
-    atomic_signal_fence(memory_order_seq_cst);
-    *frame = filled; /* a signal handler may have used it before it was ours */
-    if (start)
-        path->node->opened = start;
-    probe_follow(thread);
 }
 
 void frames_remove(const Hub *hub, Thread *thread, Frame *frame)

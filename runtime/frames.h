@@ -4,7 +4,7 @@
 #ifndef WRAP_FRAMES_H
 #define WRAP_FRAMES_H
 
-#include "runtime/state.h"
+#include "runtime/probe.h"
 
 /* Closes the calls that the thread, now at `slot`, is no longer in. */
 void frames_drop_stale(Thread *thread, uintptr_t slot);
@@ -20,14 +20,34 @@ void frames_end_innermost(const Hub *hub, Thread *thread);
 bool frames_top_is_stale(const Thread *thread, uintptr_t slot);
 /* The lowest frame with this one's place on the stack. */
 Frame *frames_host(const Thread *thread, Frame *frame);
-/* Gives the time up to `now` to the innermost frame; or if that is borrowed, to nothing. */
-void frames_charge(Thread *thread, uint64_t now);
 /* Gives that much of the time since the last event to nothing. */
 void frames_skip(Thread *thread, uint64_t ticks);
-/* Opens a frame. With the `stack` of the one below, it lasts no longer than that. With a `start` of
- * 0 it is no call of this thread's, and only a parent for those that follow. */
-void frames_push(Thread *thread, Path *path, uintptr_t stack, uint64_t start);
 /* Ends a frame at the thread's last event. Those above it stay open. */
 void frames_remove(const Hub *hub, Thread *thread, Frame *frame);
+
+/* Gives the time up to `now` to the innermost frame; or if that is borrowed, to nothing. */
+static inline void frames_charge(Thread *thread, uint64_t now)
+{
+    const uint64_t last = thread->last;
+    if (now > last && arch_replace(&thread->last, last, now))
+        *(thread->top == thread->borrowed ? &thread->record->start : &thread->top->node->self) +=
+            now - last;
+}
+
+/* Opens a frame. With the `stack` of the one below, it lasts no longer than that. With a `start` of
+ * 0 it is no call of this thread's, and only a parent for those that follow. */
+static inline void frames_push(Thread *thread, Path *path, uintptr_t stack, uint64_t start)
+{
+    Frame *frame = thread->top + 1;
+    const Frame filled = {stack, path, path->node, start};
+    *frame = filled;
+    atomic_signal_fence(memory_order_seq_cst);
+    thread->top = frame;
+    atomic_signal_fence(memory_order_seq_cst);
+    *frame = filled; /* a signal handler may have used it before it was ours */
+    if (start)
+        path->node->opened = start;
+    probe_follow(thread);
+}
 
 #endif

@@ -8,7 +8,7 @@
 
 static WrapDescriptor *label_of_adopted_work(Hub *hub)
 {
-    return names_label(hub, span_of("adopted work"));
+    return names_label(hub, (Span){"adopted work", WRAP_LONGEST_NAME});
 }
 
 WrapContext wrapcc1_ask(WrapQuestion question, const void *object, const char *name, size_t size,
@@ -17,10 +17,8 @@ WrapContext wrapcc1_ask(WrapQuestion question, const void *object, const char *n
     Hub *hub = this_copy.hub;
     if (!hub)
         return NULL;
-    Span text = {name, 0};
-    while (name && text.size < size && text.size < WRAP_LONGEST_NAME && name[text.size])
-        text.size++;
-    WrapDescriptor *label = question <= WRAP_ASK_END && text.size ? names_label(hub, text) : NULL;
+    const Span text = {name, size};
+    WrapDescriptor *label = question <= WRAP_ASK_END ? names_label(hub, text) : NULL;
     const uintptr_t place = (uintptr_t)(site ? site : __builtin_return_address(0));
     WrapTeam team = {0};
     switch (question) {

@@ -5,7 +5,7 @@
 #include "runtime/session.h"
 #include "runtime/system.h"
 
-enum { SLOTS = 2 * WRAP_MAX_NAMES };
+enum { SLOTS = 2 * WRAP_MAX_NAMES, GUESSES = 512 };
 
 typedef struct {
     _Atomic uintptr_t address;
@@ -15,6 +15,7 @@ typedef struct {
 /* Two hash tables with linear probing, from which nothing is taken out. */
 struct Names {
     uint32_t label_count, object_count;
+    WrapDescriptor *_Atomic guesses[GUESSES]; /* by the address of the text that last led there */
     WrapDescriptor *_Atomic labels[SLOTS];
     NamedObject objects[SLOTS];
 };
@@ -24,14 +25,23 @@ static size_t first_slot(uint64_t key)
     return (key * UINT64_C(0x9e3779b97f4a7c15) >> 40) % SLOTS;
 }
 
+/* Reads no further than the name goes. */
+static bool has_name(const WrapDescriptor *label, Span name)
+{
+    const char *text = follow(&label->names);
+    size_t i = 0;
+    while (text[i] && i < name.size && text[i] == name.data[i])
+        i++;
+    return !text[i] && (i == name.size || !name.data[i]);
+}
+
 static WrapDescriptor *_Atomic *label_slot(Names *names, Span name)
 {
     uint64_t key = 0;
     for (size_t i = 0; i < name.size; i++)
         key = 31 * key + (unsigned char)name.data[i];
     size_t slot = first_slot(key);
-    for (const WrapDescriptor *label;
-         (label = names->labels[slot]) && !span_is(name, follow(&label->names));)
+    for (const WrapDescriptor *label; (label = names->labels[slot]) && !has_name(label, name);)
         slot = (slot + 1) % SLOTS;
     return &names->labels[slot];
 }
@@ -68,8 +78,13 @@ static void *add_label(void *context, void *wanted)
     return slot ? *slot : NULL;
 }
 
-WrapDescriptor *names_label(Hub *hub, Span name)
+static WrapDescriptor *search(Hub *hub, Span given)
 {
+    Span name = {given.data, 0};
+    while (name.size < given.size && name.data[name.size])
+        name.size++;
+    if (!name.size)
+        return NULL;
     Names *names = hub->names;
     WrapDescriptor *label = names ? *label_slot(names, name) : NULL;
     return label || (names && names->label_count > WRAP_MAX_NAMES)
@@ -77,13 +92,31 @@ WrapDescriptor *names_label(Hub *hub, Span name)
                : shield_run(add_label, hub, &name);
 }
 
-static void *set_object(void *object, void *label)
+WrapDescriptor *names_label(Hub *hub, Span name)
+{
+    name.size = !name.data ? 0 : name.size < WRAP_LONGEST_NAME ? name.size : WRAP_LONGEST_NAME;
+    const size_t place = first_slot((uintptr_t)name.data) % GUESSES;
+    WrapDescriptor *label = hub->names ? hub->names->guesses[place] : NULL;
+    if (label && has_name(label, name))
+        return label;
+    label = search(hub, name);
+    if (label)
+        atomic_store_explicit(&hub->names->guesses[place], label, memory_order_release);
+    return label;
+}
+
+static void set_name(NamedObject *slot, const WrapDescriptor *label)
+{
+    atomic_store_explicit(&slot->name, label ? follow(&label->names) : NULL, memory_order_release);
+}
+
+static void *add_object(void *object, void *label)
 {
     Hub *hub = this_copy.hub;
     hub_lock(hub);
     NamedObject *slot = object_slot(hub->names, (uintptr_t)object);
-    if (slot->address || (label && take_room(hub, &hub->names->object_count))) {
-        slot->name = label ? follow(&((const WrapDescriptor *)label)->names) : NULL;
+    if (slot->address || take_room(hub, &hub->names->object_count)) {
+        set_name(slot, label);
         slot->address = (uintptr_t)object;
     }
     hub_unlock(hub);
@@ -92,9 +125,12 @@ static void *set_object(void *object, void *label)
 
 void names_set_object(Hub *hub, uintptr_t object, Span name)
 {
-    WrapDescriptor *label = name.size ? names_label(hub, name) : NULL;
-    if (object && hub->names)
-        shield_run(set_object, (void *)object, label);
+    WrapDescriptor *label = names_label(hub, name);
+    NamedObject *slot = object && hub->names ? object_slot(hub->names, object) : NULL;
+    if (slot && slot->address == object)
+        set_name(slot, label);
+    else if (slot && label && hub->names->object_count <= WRAP_MAX_NAMES)
+        shield_run(add_object, (void *)object, label);
 }
 
 const char *names_of_object(const Hub *hub, uintptr_t object)

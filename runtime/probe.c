@@ -89,7 +89,7 @@ static void follow_counters(Thread *thread)
     close_event(events, next);
 }
 
-ARCH_KEEPS_REGISTERS __attribute__((noinline)) static void follow_fully(void)
+ARCH_KEEPS_REGISTERS __attribute__((noinline)) void probe_catch_up(void)
 {
     Thread *thread = this_thread;
     if (!begin(thread))
@@ -120,7 +120,7 @@ __attribute__((always_inline)) static inline void follow_trampoline(bool enters)
         }
         end(thread);
     }
-    follow_fully();
+    probe_catch_up();
 }
 
 ARCH_KEEPS_REGISTERS void probe_entry(void)
@@ -131,12 +131,6 @@ ARCH_KEEPS_REGISTERS void probe_entry(void)
 ARCH_KEEPS_REGISTERS void probe_return(void)
 {
     follow_trampoline(false);
-}
-
-void probe_follow(Thread *thread)
-{
-    if (thread->probed && thread == this_thread)
-        follow_fully();
 }
 
 void probe_message(WrapEventKind kind, uint64_t first, uint64_t second, uint64_t third)

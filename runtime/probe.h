@@ -7,10 +7,16 @@
 /* For the trampoline, after it has opened or closed a frame. They need no shield. */
 ARCH_KEEPS_REGISTERS void probe_entry(void);
 ARCH_KEEPS_REGISTERS void probe_return(void);
+ARCH_KEEPS_REGISTERS void probe_catch_up(void);
 
 /* Follows any change of the frames, if `thread` is the calling one and is probed. The lock must not
  * be held. */
-void probe_follow(Thread *thread);
+static inline void probe_follow(const Thread *thread)
+{
+    if (thread->probed && thread == this_thread)
+        probe_catch_up();
+}
+
 /* Adds one of MPI's events (layout.h) to the calling thread's trace, if it has one. */
 void probe_message(WrapEventKind kind, uint64_t first, uint64_t second, uint64_t third);
 

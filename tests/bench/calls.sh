@@ -2,16 +2,6 @@
 # What is added to each call, by wrapcc and by its peers.
 source "$BENCH/common.sh"
 
-# per_call LABEL TARGET THREADS CALLS COMMAND...
-per_call() {
-    local label=$1 target=$2 threads=$3 calls=$4 plain wrapped floor
-    shift 4
-    read -r plain floor < <("${baseline:-./plain}" "$threads" 1000000)
-    read -r wrapped _ < <("$@" "$threads" "$calls")
-    added=$(calculate %.2f "$wrapped - $plain")
-    row "  $label" "$added ns" "$(calculate %.2f "$added / $floor") F" "$target"
-}
-
 # peer LABEL OURS COMMAND...
 peer() {
     per_call "$1" "" 1 200000 "${@:3}"

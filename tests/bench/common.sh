@@ -25,3 +25,28 @@ takes() {
     read -r milliseconds kib < <(./stopwatch "${@:3}")
     row "$1" "$(calculate %.1f "$milliseconds") ms" "$((kib / 1024)) MiB" "$2"
 }
+
+# per_call LABEL TARGET THREADS CALLS COMMAND...
+per_call() {
+    local label=$1 target=$2 threads=$3 calls=$4 plain wrapped floor
+    shift 4
+    read -r plain floor < <("${baseline:-./plain}" "$threads" "$calls")
+    read -r wrapped _ < <("$@" "$threads" "$calls")
+    added=$(calculate %.2f "$wrapped - $plain")
+    row "  $label" "$added ns" "$(calculate %.2f "$added / $floor") F" "$target"
+}
+
+# many_paths FUNCTIONS: leaves in ./one a run that calls each function from 4 lines. With an
+# argument, its program ./sites then goes on calling until it is killed.
+many_paths() {
+    seq "$1" | sed 's/.*/void f&(void) {}/' >many.c
+    {
+        seq "$1" | sed 's/.*/void f&(void);/'
+        echo 'int usleep(int); int main(int waits, char **arguments) {'
+        for _ in 1 2 3 4; do seq "$1" | sed 's/.*/f&();/'; done
+        echo 'for (; waits > 1; usleep(20000)) f1(); }'
+    } >sites.c
+    cc -c many.c && ar rcs libmany.a many.o
+    wrapcc --wrap=many -g sites.c libmany.a -o sites
+    rm -rf one && WRAP_OUT=one ./sites
+}

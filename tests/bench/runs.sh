@@ -12,20 +12,6 @@ each_command() {
     done
 }
 
-# many_paths FUNCTIONS: leaves in ./one a run that calls each function from 4 lines.
-many_paths() {
-    seq "$1" | sed 's/.*/void f&(void) {}/' >many.c
-    {
-        seq "$1" | sed 's/.*/void f&(void);/'
-        echo 'int main(void) {'
-        for _ in 1 2 3 4; do seq "$1" | sed 's/.*/f&();/'; done
-        echo '}'
-    } >sites.c
-    cc -c many.c && ar rcs libmany.a many.o
-    wrapcc --wrap=many -g sites.c libmany.a -o sites
-    rm -rf one && WRAP_OUT=one ./sites
-}
-
 if pkg-config --exists petsc; then
     read -ra flags <<<"$(pkg-config --cflags --libs petsc) -lm"
     wrapcc --wrap=petsc,blas,mpi mpicc -O2 -g "$examples/petsc/bratu.c" "${flags[@]}" -o bratu

@@ -50,6 +50,12 @@ static inline uint64_t arch_read_counter(void)
     return ticks;
 }
 
+static inline bool arch_replace(uint64_t *word, uint64_t old, uint64_t value)
+{
+    return __atomic_compare_exchange_n(word, &old, value, false, __ATOMIC_RELAXED,
+                                       __ATOMIC_RELAXED);
+}
+
 typedef int ArchClock(clockid_t, struct timespec *);
 
 /* The vDSO may make a system call. */

@@ -49,6 +49,14 @@ static inline uint64_t arch_read_counter(void)
     return __builtin_ia32_rdtsc();
 }
 
+/* Replaces `old` in one step, as far as this thread's signal handlers can tell. */
+static inline bool arch_replace(uint64_t *word, uint64_t old, uint64_t value)
+{
+    bool done;
+    __asm__ volatile("cmpxchg %3, %1" : "=@ccz"(done), "+m"(*word), "+a"(old) : "r"(value));
+    return done;
+}
+
 typedef int ArchClock(clockid_t, struct timespec *);
 
 static inline void arch_read_clock(ArchClock *read, clockid_t clock, struct timespec *time)
