@@ -56,11 +56,11 @@ lint:
 	@+$(SUBMAKE) all BUILD=$(BUILD)/strict WERROR=1
 	@+$(SUBMAKE) --keep-going --output-sync $(TIDY)
 
-target_of = $(firstword $(filter $(TARGETS),$(subst /, ,$(1))) $(HOST))
+target_of = $(firstword $(filter $(TARGETS),$(subst /, ,$(subst tests/machine,aarch64,$(1)))) $(HOST))
 tidy_for = --target=$(1)-linux-gnu $(call runtime_flags,$(1))
 $(TIDY): tidy/%:
 	@echo "TIDY $*"
-	@clang-tidy --quiet $* -- $(if $(filter runtime/%,$*),$(call tidy_for,$(call target_of,$*)),$(TOOL_FLAGS)) \
+	@clang-tidy --quiet $* -- $(if $(filter runtime/% tests/machine/%,$*),$(call tidy_for,$(call target_of,$*)),$(TOOL_FLAGS)) \
 	    -Iruntime/public -fno-caret-diagnostics $(call package_flags,--cflags $(if $(filter examples/% runtime/observers/% tests/bench/%,$*),petsc hdf5))
 
 format:

@@ -4,6 +4,12 @@
 # Elsewhere, or with --name-only, it names them. On other systems it leaves the build to complain.
 set -euo pipefail
 
+# Debian has a kernel for arm64 in a package that any processor can install. Ubuntu does not.
+arm64_kernel() {
+    ! grep -qx ID=debian /etc/os-release ||
+        sed -n 's/^VERSION_ID="\([0-9]*\)"$/debian-installer-\1-netboot-arm64/p' /etc/os-release
+}
+
 packages_of() {
     case $1 in
     build) echo gcc libc6-dev pkg-config binutils binutils-dev libiberty-dev libelf-dev libdw-dev \
@@ -15,7 +21,8 @@ packages_of() {
         python3-numpy libicu-dev libgsl-dev gromacs mandoc \
         environment-modules mpich libmpich-dev libomp-dev chromium \
         gcc-aarch64-linux-gnu g++-aarch64-linux-gnu gfortran-aarch64-linux-gnu \
-        libc6-dev-arm64-cross qemu-user libopen-trace-format2-dev otf2-tools time "$(command -v npm >/dev/null || echo npm)" ;;
+        libc6-dev-arm64-cross qemu-user qemu-system-arm cpio gdb-multiarch "$(arm64_kernel)" \
+        libopen-trace-format2-dev otf2-tools time "$(command -v npm >/dev/null || echo npm)" ;;
     lint) echo clang-format clang-tidy shellcheck ;;
     bench) echo uftrace clang libgmp-dev liblapack-dev libssl-dev petsc-dev openmpi-bin \
         libopen-trace-format2-dev chromium jq g++ gromacs libhdf5-dev libicu-dev libopenblas-pthread-dev ;;

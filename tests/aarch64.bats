@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # What is particular to AArch64, under qemu. run.sh runs the general suites there too.
-export TEST_EMULATED=1
+export TEST_EMULATED=${TEST_EMULATED:-1}
 load helper
 
 ASSEMBLY_END='.section .note.GNU-stack, "", %progbits'

@@ -38,8 +38,18 @@ emulate_aarch64() {
     done
     export PATH=$shims:$PATH WRAP_CC=gcc WRAP_CXX=g++ QEMU_LD_PREFIX=/usr/$prefix QEMU_CPU=max,pauth-impdef=on
     LAUNCH=(qemu-aarch64)
+    [ "$TEST_EMULATED" != machine ] || emulate_machine
     # shellcheck disable=SC2034 # for the suites
     WIDEST=-march=armv8.2-a+sve PROTECTED=-mbranch-protection=standard
+}
+
+emulate_machine() {
+    local kernels=(/usr/lib/debian-installer/images/*/arm64/text/debian-installer/arm64/linux)
+    export MACHINE_KERNEL=${kernels[0]} MACHINE_INIT=$BATS_TEST_TMPDIR/init
+    need qemu-system-aarch64 cpio
+    [ -f "$MACHINE_KERNEL" ] || missing "Debian's kernel for arm64"
+    gcc -static -O2 -D_GNU_SOURCE "$ROOT/tests/machine/init.c" -o "$MACHINE_INIT"
+    LAUNCH=("$ROOT/tests/machine/run.sh")
 }
 
 fail() {

@@ -93,6 +93,7 @@ END
     done
 }
 
+# bats test_tags=kernel
 @test "a program ends when its main thread has left and the last other one does" {
     demo_library
     program <<'END'
@@ -106,6 +107,7 @@ END
     in_every_mode one=1 two=1
 }
 
+# bats test_tags=kernel
 @test "children of any kind of fork keep their own calls and never repeat their parent's" {
     demo_library
     program <<'END'
@@ -141,10 +143,12 @@ END
     holds '.processes == 3 and .launches == 1 and .complete and .open_calls == []'
     WRAP_MODE=light same
     holds 'f("apply").inclusive_seconds > 0.04'
+    [ -z "${TEST_EMULATED:-}" ] || return 0
     ./wrapped
     equal "$(find . -name 'wrap-*' | wc -l)" 1
 }
 
+# bats test_tags=kernel
 @test "fork is safe while other threads are making call paths" {
     demo_library
     program <<'END'
@@ -182,6 +186,7 @@ END
     holds 'f("two").calls == 200'
 }
 
+# bats test_tags=kernel
 @test "vfork and exec work inside a call, even as the first one" {
     demo_library
     program <<'END'
@@ -189,13 +194,15 @@ END
 #include <stdio.h>
 #include <sys/wait.h>
 #include <unistd.h>
-static long run_echo(long x) { return execlp("echo", "echo", "child", NULL); }
+static long run_again(long x) { return execl("./plain", "plain", "child", NULL); }
 static long nap(long x) { return usleep(30000); }
-int main(void)
+int main(int count, char **words)
 {
+    if (count > 1)
+        return puts(words[1]) < 0;
     for (volatile int i = 0; i < 2; i++) {
         if (!vfork())
-            _exit(apply(run_echo, 0));
+            _exit(apply(run_again, 0));
         wait(NULL);
     }
     printf("%d\n", two());

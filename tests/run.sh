@@ -26,6 +26,7 @@ start() {
     run_suite "$@" &
 }
 
+[ "$(uname -m)" = aarch64 ] || TEST_EMULATED=machine start processes "$build" " on an AArch64 kernel" kernel
 for suite in "${emulated[@]}"; do
     [ "$(uname -m)" = aarch64 ] || TEST_EMULATED=1 start "$suite" "$build" " for AArch64" '!x86_64,!native'
 done

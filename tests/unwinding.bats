@@ -99,20 +99,32 @@ END
     equal "$output" $'middle\nmain'
 }
 
-# bats test_tags=native
+# debug <COMMANDS: gives them to gdb, with ./wrapped stopped at its start.
+debug() {
+    local gdb=(gdb -ex starti)
+    if [ -n "${TEST_EMULATED:-}" ]; then
+        gdb=(gdb-multiarch -ex "set sysroot $QEMU_LD_PREFIX" -ex "target remote socket")
+        need gdb-multiarch
+        rm -f socket
+        timeout 120 qemu-aarch64 -g socket ./wrapped >/dev/null 2>&1 3>&- &
+        until [ -S socket ]; do kill -0 $! && sleep 0.05; done
+    fi
+    need "${gdb[0]}"
+    cat >script
+    run "${gdb[@]}" -nx -batch -x script ./wrapped
+}
+
 @test "gdb reaches main from every instruction of a wrapped call" {
-    need gdb
     tracing_program
-    run gdb -nx -batch -ex 'break innermost' -ex run -ex backtrace ./wrapped
+    debug <<<$'break innermost\ncontinue\nbacktrace'
     contains "$output" "in middle"
     contains "$output" "in main"
 
     program <<<'int two(void); int main(void) { for (volatile int i = 0; i < 2; i++) two(); }'
-    {
-        printf '%s\n' 'break *two' 'ignore 1 1' run
-        for _ in {1..170}; do printf '%s\n' stepi backtrace; done
-    } >script
-    run gdb -nx -batch -x script ./wrapped
+    debug < <(
+        printf '%s\n' 'break *two' continue continue
+        for _ in {1..190}; do printf '%s\n' stepi backtrace; done
+    )
     equal "$(awk '/^#0/ { if (started && !reached) lost++; started = 1; reached = 0 }
         /^#.*[ ]main \(/ { reached = 1 } /^#0.* main \(/ { exit } END { print lost + 0 }' <<<"$output")" 0
     contains "$output" leave_stub
