@@ -1,8 +1,8 @@
 #include "runtime/calls.h"
 
 #include "runtime/clock.h"
-#include "runtime/common/rules.h"
 #include "runtime/control.h"
+#include "runtime/filtering.h"
 #include "runtime/frames.h"
 #include "runtime/message.h"
 #include "runtime/modules.h"
@@ -13,28 +13,9 @@
 #include "runtime/system.h"
 #include "runtime/threads.h"
 
-typedef struct {
-    const char *rules, *names;
-    bool included;
-} FilterQuestion;
-
-static void ask_filter(void *context)
-{
-    FilterQuestion *question = context;
-    question->included = rules_include(question->rules, question->names, true);
-}
-
-static bool passes_filter(const char *rules, Thread *thread, const WrapDescriptor *descriptor)
-{
-    FilterQuestion question = {rules, follow(&descriptor->names), true};
-    if (rules)
-        system_visit_libc(thread, ask_filter, &question);
-    return question.included;
-}
-
 static void meet_function(Hub *hub, Thread *thread, WrapDescriptor *descriptor)
 {
-    const bool included = passes_filter(hub->rules, thread, descriptor);
+    const bool included = filtering_includes(hub->rules, thread, descriptor);
     hub_lock(hub);
     if (!descriptor->id) {
         descriptor->flags |= included ? 0 : FUNCTION_FILTERED;
@@ -76,20 +57,14 @@ static bool continues_binding(const Thread *thread, const WrapDescriptor *callee
             span_is(span_of(follow(&caller->names)), follow(&callee->names)));
 }
 
-/* Takes the lock, and says whether the filter that then holds lets the function pass. */
-static bool lock_with_verdict(Hub *hub, Thread *thread, const WrapDescriptor *descriptor)
+/* A helper in a team repeats calls that were made in any module. */
+static bool may_bypass(const Call *call)
 {
-    for (;;) {
-        const char *rules = hub->later_rules;
-        const bool included = passes_filter(rules, thread, descriptor);
-        hub_lock(hub);
-        if (rules == hub->later_rules)
-            return included && !hub_leaves_out(hub, descriptor);
-        hub_unlock(hub);
-    }
+    return !(call->descriptor->flags & (FUNCTION_OBSERVED | WRAP_FUNCTION_REGION)) &&
+           (!call->home || range_holds(module_range(call->home), (uintptr_t)&this_copy));
 }
 
-static Path *add_path(Hub *hub, Thread *thread, const WrapDescriptor *descriptor, uintptr_t site)
+static Path *add_path(Hub *hub, Thread *thread, WrapDescriptor *descriptor, uintptr_t site)
 {
     Module caller, home;
     const bool has_caller = modules_find_for(thread, site, &caller);
@@ -98,7 +73,7 @@ static Path *add_path(Hub *hub, Thread *thread, const WrapDescriptor *descriptor
     const WrapObserver *observer = observers_find(hub, thread, descriptor);
     Picks picks;
     picking_find(hub, thread, descriptor, &picks);
-    const bool included = lock_with_verdict(hub, thread, descriptor);
+    const bool included = filtering_lock_with_verdict(hub, thread, descriptor);
     Call call = {.descriptor = descriptor,
                  .picks = &picks,
                  .home = has_home ? &home : NULL,
@@ -108,6 +83,8 @@ static Path *add_path(Hub *hub, Thread *thread, const WrapDescriptor *descriptor
     call.module = has_caller && !call.tail ? &caller : NULL;
     const bool inner = is_direct_inner_call(thread, &call);
     call.ignored = inner || !included || continues_binding(thread, descriptor);
+    if (!included && may_bypass(&call))
+        filtering_bypass(hub, descriptor);
     if (observer)
         observers_divert(hub, observer, &call, inner);
     Path *path = session_open(hub) ? paths_add(hub, thread, &call) : NULL;

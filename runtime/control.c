@@ -1,6 +1,7 @@
 #include "runtime/control.h"
 
 #include "runtime/clock.h"
+#include "runtime/filtering.h"
 #include "runtime/helper.h"
 #include "runtime/message.h"
 #include "runtime/paths.h"
@@ -53,7 +54,7 @@ static void obey(Hub *hub, WrapControl mode, const char *rules, bool *drop_hints
     if (begins_timing)
         session_begin_timing(hub);
     if (rules) {
-        hub->later_rules = rules;
+        filtering_replace(hub, rules);
         records_note(hub, "wrapprof control changed the filter during the run, so some functions "
                           "have only a part of their calls");
     }

@@ -53,6 +53,7 @@
 #define DESCRIPTOR_FLAGS 4
 #define DESCRIPTOR_BODY 8
 #define FUNCTION_OBSERVED 0x10000 /* a flag of the runtime's: the library has an observer */
+#define DESCRIPTOR_BYPASS 7 /* the flags' top byte: 1 while a filter leaves the function out */
 #define NODE_CALLS 24
 #define NODE_SELF 32
 #define NODE_SHORTEST 40

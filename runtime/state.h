@@ -42,6 +42,7 @@ typedef struct {
 
 /* The runtime's own flags in a descriptor. */
 enum {
+    FUNCTION_BYPASSED = 1 << 8 * (DESCRIPTOR_BYPASS - DESCRIPTOR_FLAGS),
     FUNCTION_FILTERED = 1 << 19,     /* WRAP_FILTER leaves it out */
     FUNCTION_SHARED = 1 << 18,       /* it is a SharedDescriptor */
     FUNCTION_IGNORES_HOME = 1 << 17, /* direct calls from its `home` do not count */
@@ -262,6 +263,11 @@ struct Hub {
     char fields_room[MAX_COMMAND + 5 * PATH_MAX];
 };
 
+typedef struct Bypass {
+    struct Bypass *next;
+    WrapDescriptor *function;
+} Bypass;
+
 struct Copy {
     Hub *hub;
     Copy *next;
@@ -270,6 +276,7 @@ struct Copy {
     void (*follow_mode)(void); /* after `paused` has changed */
     void (*start_helpers)(Hub *);
     Range stubs;
+    Bypass *bypasses; /* of functions that last as long as this copy */
     bool started;
 };
 
@@ -333,13 +340,6 @@ static inline Hints *thread_hints(Thread *thread)
 static inline WrapControl hub_usual_control(const Hub *hub)
 {
     return hub->mode == WRAP_MODE_COUNT ? WRAP_CONTROL_COUNT : WRAP_CONTROL_PROFILE;
-}
-
-/* Without asking a filter from `control`, which is asked for each path. */
-static inline bool hub_leaves_out(const Hub *hub, const WrapDescriptor *function)
-{
-    return function->flags & WRAP_FUNCTION_UNCOUNTED ||
-           (function->flags & FUNCTION_FILTERED && !hub->later_rules);
 }
 
 /* While paused: calls are still counted, under the root. */

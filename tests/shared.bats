@@ -94,6 +94,21 @@ END
     done
 }
 
+@test "WRAP_FILTER leaves out functions that are reached by slots and by address" {
+    demo_library -fPIC
+    gcc -shared one.o two.o apply.o -o libdemo.so
+    cat >main.c <<'END'
+#include "demo.h"
+#include <stdio.h>
+static int (*volatile pointer)(void) = one;
+static long inner(long x) { return x + pointer() + two(); }
+int main(void) { for (int i = 0; i < 3; i++) printf("%ld\n", apply(inner, i)); }
+END
+    both gcc -O2 main.c -L. -ldemo -Wl,-rpath,"$PWD"
+    echo 'SCOREP_REGION_NAMES_BEGIN EXCLUDE one apply' >filter
+    WRAP_FILTER=filter in_every_mode two=3
+}
+
 # bats test_tags=x86_64
 @test "a function that cannot be diverted is left alone, and the report names it" {
     cat >loop.S <<'END'

@@ -4,6 +4,7 @@
  * stack pointer, which is no slot's address. So a longjmp past it shows. GCC calls the hooks from
  * inlined functions too, with the return address of their host; those share the host's place. */
 #include "runtime/clock.h"
+#include "runtime/filtering.h"
 #include "runtime/frames.h"
 #include "runtime/regions.h"
 #include "runtime/source/functions.h"
@@ -54,7 +55,7 @@ void enter_function(void *function, void *site)
     if (!hub || hub->control == WRAP_CONTROL_STANDBY)
         return;
     WrapDescriptor *label = functions_meet((uintptr_t)function);
-    if (!label || hub_leaves_out(hub, label))
+    if (!label || filtering_leaves_out(hub, label))
         return;
     const uintptr_t hook = (uintptr_t)__builtin_return_address(0);
     const uintptr_t stack = (uintptr_t)__builtin_dwarf_cfa() + 1;
@@ -90,7 +91,8 @@ void leave_function(void *function, void *site)
 {
     (void)site;
     const WrapDescriptor *label = this_copy.hub ? functions_find((uintptr_t)function) : NULL;
-    Frame *frame = label && !hub_leaves_out(this_copy.hub, label) ? regions_find(label) : NULL;
+    Frame *frame =
+        label && !filtering_leaves_out(this_copy.hub, label) ? regions_find(label) : NULL;
     if (!frame)
         return;
     Thread *thread = this_thread;

@@ -12,9 +12,11 @@
     address_of x16, WRAP_ACTIVE
     ldar    w16, [x16]
     cbz     w16, .Lbypass
+    address_of x16, DESCRIPTOR
+    ldrb    w17, [x16, #DESCRIPTOR_BYPASS]
+    cbnz    w17, .Lbypass
     adrp    x17, WRAP_ENTRY
     ldr     x17, [x17, :lo12:WRAP_ENTRY]
-    address_of x16, DESCRIPTOR
     br      x17
 .Lbypass:
     BTI_C

@@ -14,6 +14,8 @@
     testl   $MARK, WRAP_ACTIVE(%rip)
 .Lbypass:
     jz      BODY@PLT
+    cmpb    $1, DESCRIPTOR + DESCRIPTOR_BYPASS(%rip)
+    je      .Lbypass
     mov     %r11, -8(%rsp)
     lea     DESCRIPTOR(%rip), %r11
     jmp     *WRAP_ENTRY(%rip)

@@ -58,9 +58,11 @@ static void put_near(Writer *writer, uint32_t into, const void *address, uint32_
 uint8_t *code_write_entry(uint8_t *code, const WrapDescriptor *descriptor, const void *const *entry)
 {
     Writer writer = {(void *)code, true};
-    put_near(&writer, X17, entry, LOAD);
-    put(&writer, 0xb4000091); /* cbz x17, past these three: */
     put_near(&writer, X16, descriptor, ADD);
+    put(&writer, 0x39400211 | DESCRIPTOR_BYPASS << 10); /* ldrb w17, [x16, #bypass] */
+    put(&writer, 0x350000b1);                           /* cbnz w17, to the end */
+    put_near(&writer, X17, entry, LOAD);
+    put(&writer, 0xb4000051); /* cbz x17, to the end */
     put(&writer, BRANCH_TO_X17);
     return (uint8_t *)writer.next;
 }

@@ -40,7 +40,10 @@ uint8_t *code_write_entry(uint8_t *code, const WrapDescriptor *descriptor, const
     Writer writer = {code, true};
     PUT(&writer, ARCH_STUB_START);
     put_distance(&writer, (uintptr_t)entry, 1);
-    PUT(&writer, "\0\x74\x12");           /* je, past these three: */
+    PUT(&writer, "\0\x74\x1b"); /* je, to the end */
+    PUT(&writer, "\x80\x3d");   /* cmpb $1, bypass(%rip) */
+    put_distance(&writer, (uintptr_t)descriptor + DESCRIPTOR_BYPASS, 1);
+    PUT(&writer, "\x01\x74\x12");         /* je, to the end */
     PUT(&writer, "\x4c\x89\x5c\x24\xf8"); /* mov %r11, -8(%rsp) */
     PUT(&writer, "\x4c\x8d\x1d");         /* lea descriptor(%rip), %r11 */
     put_distance(&writer, (uintptr_t)descriptor, 0);
