@@ -12,7 +12,7 @@
 /* A call distorts if measuring it takes a twentieth of its time, and a function matters if that
  * adds up to a thousandth of the run's. A call that WRAP_FILTER leaves out still costs some: see
  * `make bench`. */
-static const double distorting = 0.05, mattering = 0.001, cost_if_left_out = 0.1;
+static const double distorting = 0.05, mattering = 0.001, cost_if_left_out = 0.02;
 
 static double cost_of_call(const Run *run)
 {

@@ -15,7 +15,7 @@
 .Lbypass:
     jz      BODY@PLT
     cmpb    $1, DESCRIPTOR + DESCRIPTOR_BYPASS(%rip)
-    je      .Lbypass
+    je      BODY@PLT
     mov     %r11, -8(%rsp)
     lea     DESCRIPTOR(%rip), %r11
     jmp     *WRAP_ENTRY(%rip)
