@@ -174,7 +174,7 @@ END
     WRAP_MODE=profile WRAP_TMPDIR=$PWD/local WRAP_FLUSH_SECONDS=1 start ./wrapped
     work 1
     mv local away
-    equal "$(wrapprof control run --mode=standby)" "1 on other machines, or killed"
+    equal "$(wrapprof control run --mode=standby)" $'1 in profile when last seen: on other machines, or killed\n1 of those will follow in about a checkpoint\'s time'
     mv away local
     for _ in $(seq 600); do
         [ "$(wrapprof control run)" != "1 in standby" ] || break

@@ -71,8 +71,8 @@ static void ring_bell(const Part *part)
 
 /* How the processes that take orders stand. Only those on this machine are known to be running. */
 typedef struct {
-    unsigned in_mode[WRAP_MODE_TRACE + 1];
-    unsigned waited_for, rung, elsewhere;
+    unsigned here[WRAP_MODE_TRACE + 1], elsewhere[WRAP_MODE_TRACE + 1]; /* by mode_of */
+    unsigned waited_for, rung, out_of_reach; /* of those that have yet to obey */
 } Standing;
 
 /* Rings for those that have yet to obey, and do not look for orders. */
@@ -84,9 +84,10 @@ static Standing call_round(const char *path, const Order *order)
         const Part *part = &g_array_index(folder->parts, Part, i);
         if (!takes_orders(&part->header) || !folder_read(folder, part).size)
             continue;
-        standing.elsewhere += !folder->is_live;
-        standing.in_mode[mode_of(&part->header)] += folder->is_live;
-        if (!folder->is_live || has_obeyed(&part->header, order))
+        (folder->is_live ? standing.here : standing.elsewhere)[mode_of(&part->header)]++;
+        const bool is_due = !has_obeyed(&part->header, order);
+        standing.out_of_reach += is_due && !folder->is_live;
+        if (!is_due || !folder->is_live)
             continue;
         if (part->header.bell == WRAP_BELL_SILENT)
             ring_bell(part);
@@ -96,18 +97,24 @@ static Standing call_round(const char *path, const Order *order)
     return standing;
 }
 
-static void print_standing(const Standing *standing)
+static void print_modes(const unsigned *counts, const char *remark)
 {
     for (int mode = WRAP_MODE_OFF; mode <= WRAP_MODE_TRACE; mode++)
-        if (standing->in_mode[mode])
-            printf("%u in %s\n", standing->in_mode[mode],
-                   mode ? WORDS(WRAP_MODE_NAMES)[mode] : "standby");
+        if (counts[mode])
+            printf("%u in %s%s\n", counts[mode], mode ? WORDS(WRAP_MODE_NAMES)[mode] : "standby",
+                   remark);
+}
+
+static void print_standing(const Standing *standing)
+{
+    print_modes(standing->here, "");
     if (standing->rung)
         printf("%u will follow after their next measured call\n", standing->rung);
     if (standing->waited_for > standing->rung)
         printf("%u will follow at their next look\n", standing->waited_for - standing->rung);
-    if (standing->elsewhere)
-        printf("%u on other machines, or killed\n", standing->elsewhere);
+    print_modes(standing->elsewhere, " when last seen: on other machines, or killed");
+    if (standing->out_of_reach)
+        printf("%u of those will follow in about a checkpoint's time\n", standing->out_of_reach);
 }
 
 int run_control(Folder *folder, const char *mode, const char *filter)
