@@ -60,7 +60,7 @@
 #define NODE_LONGEST 48
 #define NODE_OPENED 56
 #define PULSE_ALIVE 0
-#define PULSE_SOURCE 1
+#define PULSE_TICKS 1
 #define PULSE_TICK 8
 #define HINT_COUNT 4096
 #define THREAD_HINTS (-8 * HINT_COUNT - 8) /* these two are in its Hints */
@@ -74,7 +74,15 @@
 #define THREAD_STACK_HIGH 48
 #define THREAD_BELL 56
 #define THREAD_PROBED 64
+#define THREAD_COUNTING 65
 #define THREAD_FOLDED 72
+#define THREAD_PROBING 80
+#define THREAD_EVENTS 88
+#define THREAD_TRACED 96
+#define THREAD_TRACED_TIME 104
+#define EVENTS_USED 16
+#define EVENTS_BYTES 24
+#define EVENTS_ROOM 65420 /* up to here, any event fits */
 #define TABLE_MASK 0
 #define TABLE_BUCKETS 8
 #define FRAME_STACK 0
@@ -91,16 +99,15 @@
 #define PATH_CONTEXT 48
 #define PATH_STUB 56
 #define PATH_KIND 64
+#define PATH_ENTRY_SIZE 65
 #define PATH_KEPT_AT 120
+#define PATH_ENTRY 124
 #define PATH_HASH_FACTOR 0x61c88647
 #define PATH_HASH_SHIFT 32
 #define PATH_COUNTING_CONTEXT 0xfffffffd00000000
 #define PATH_PAUSED_CONTEXT 0xfffffffe00000000
 
-/* Where it takes the time from. */
-#define PULSE_BY_TICK 0
-#define PULSE_BY_COUNTER 1
-#define PULSE_BY_MONOTONIC 2
+#define CALM_BY_COUNTER 1 /* a THREAD_CALM below any tick */
 
 /* What the trampoline does with a call. */
 #define PATH_TIMED 0

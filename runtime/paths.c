@@ -1,6 +1,7 @@
 #include "runtime/paths.h"
 
 #include "runtime/arguments.h"
+#include "runtime/probe.h"
 #include "runtime/records.h"
 #include "runtime/returns.h"
 #include "runtime/store.h"
@@ -86,6 +87,7 @@ static bool add_node(const Hub *hub, const Thread *thread, Path *path, WrapRefer
     path->node = store_add(hub, WRAP_RECORD_NODE, size, alignment, &path->reference);
     if (!path->node)
         return false;
+    probe_prepare(path);
     path->node->parent = parent;
     path->node->shortest = UINT64_MAX;
     return true;

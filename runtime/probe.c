@@ -5,12 +5,6 @@
 #include "runtime/system.h"
 #include "runtime/trace.h"
 
-static inline void claim(Thread *thread)
-{
-    thread->probing = arch_stack_pointer();
-    atomic_signal_fence(memory_order_seq_cst);
-}
-
 /* A signal handler that interrupts the probe goes unprobed. One that left it by longjmp is known by
  * the stack, which is then back near or above the probe: a signal's frame is far larger. */
 static bool begin(Thread *thread)
@@ -19,7 +13,8 @@ static bool begin(Thread *thread)
     if (thread->probing &&
         (arch_stack_pointer() + NEAR < thread->probing || system_on_signal_stack()))
         return false;
-    claim(thread);
+    thread->probing = arch_stack_pointer();
+    atomic_signal_fence(memory_order_seq_cst);
     return true;
 }
 
@@ -29,7 +24,7 @@ static inline void end(Thread *thread)
     thread->probing = 0;
 }
 
-static inline uint8_t *put(uint8_t *next, uint64_t number)
+static uint8_t *put(uint8_t *next, uint64_t number)
 {
     for (; number >= 0x80; number >>= 7)
         *next++ = (uint8_t)(number | 0x80);
@@ -37,10 +32,22 @@ static inline uint8_t *put(uint8_t *next, uint64_t number)
     return next + 1;
 }
 
-static inline bool has_room(const WrapEvents *events)
+void probe_prepare(Path *path)
 {
-    enum { LONGEST = 10 * (WRAP_MAX_COUNTERS + 1) };
-    return events->used <= sizeof events->bytes - LONGEST;
+    union {
+        uint8_t bytes[8];
+        uint32_t first;
+    } entry = {{0}};
+    path->entry_size =
+        (uint8_t)(put(entry.bytes, path->reference / WRAP_NODE_ALIGNMENT << 2 | 1) - entry.bytes);
+    path->entry = entry.first;
+}
+
+static bool has_room(const WrapEvents *events)
+{
+    _Static_assert(sizeof events->bytes - EVENTS_ROOM >= 10 * (size_t)(WRAP_MAX_COUNTERS + 1),
+                   "the longest event");
+    return events->used <= EVENTS_ROOM;
 }
 
 /* Returns where an event can go, or NULL if the trace has ended. */
@@ -63,13 +70,16 @@ static inline uint64_t ticks_to(Thread *thread, uint64_t time)
 }
 
 /* Brings the trace one frame nearer to the thread's. There is room. */
-__attribute__((always_inline)) static inline void trace_step(Thread *thread, WrapEvents *events,
-                                                             bool enters)
+static void trace_step(Thread *thread, WrapEvents *events, bool enters)
 {
     uint8_t *next = events->bytes + events->used;
     thread->traced += enters ? 1 : -1;
-    if (enters)
-        next = put(next, thread->traced->path->reference / WRAP_NODE_ALIGNMENT << 2 | 1);
+    if (enters) {
+        typedef uint32_t __attribute__((aligned(1), may_alias)) LooseWord;
+        const Path *path = thread->traced->path;
+        *(LooseWord *)next = path->entry;
+        next += path->entry_size;
+    }
     const uint64_t ticks = ticks_to(thread, thread->last);
     close_event(events, put(next, enters ? ticks : ticks << 1));
 }
@@ -89,7 +99,7 @@ static void follow_counters(Thread *thread)
     close_event(events, next);
 }
 
-ARCH_KEEPS_REGISTERS __attribute__((noinline)) void probe_catch_up(void)
+ARCH_KEEPS_REGISTERS void probe_catch_up(void)
 {
     Thread *thread = this_thread;
     if (!begin(thread))
@@ -104,33 +114,6 @@ ARCH_KEEPS_REGISTERS __attribute__((noinline)) void probe_catch_up(void)
     if (thread->counting)
         follow_counters(thread);
     end(thread);
-}
-
-/* A trace's usual step is taken here, where few registers need keeping. */
-__attribute__((always_inline)) static inline void follow_trampoline(bool enters)
-{
-    Thread *thread = this_thread;
-    if (!thread->probing && !thread->counting) {
-        claim(thread);
-        WrapEvents *events = thread->events;
-        if (events && has_room(events) && thread->traced + (enters ? 1 : -1) == thread->top) {
-            trace_step(thread, events, enters);
-            end(thread);
-            return;
-        }
-        end(thread);
-    }
-    probe_catch_up();
-}
-
-ARCH_KEEPS_REGISTERS void probe_entry(void)
-{
-    follow_trampoline(true);
-}
-
-ARCH_KEEPS_REGISTERS void probe_return(void)
-{
-    follow_trampoline(false);
 }
 
 void probe_message(WrapEventKind kind, uint64_t first, uint64_t second, uint64_t third)

@@ -4,9 +4,10 @@
 
 #include "runtime/state.h"
 
-/* For the trampoline, after it has opened or closed a frame. They need no shield. */
-ARCH_KEEPS_REGISTERS void probe_entry(void);
-ARCH_KEEPS_REGISTERS void probe_return(void);
+/* For a path that has just got its node. */
+void probe_prepare(Path *path);
+
+/* For the calling thread, after it has opened or closed frames. It needs no shield. */
 ARCH_KEEPS_REGISTERS void probe_catch_up(void);
 
 /* Follows any change of the frames, if `thread` is the calling one and is probed. The lock must not

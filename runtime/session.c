@@ -26,9 +26,7 @@ bool session_start(Hub *hub)
     if (wiping < 0)
         MESSAGE(hub, "this kernel lacks MADV_WIPEONFORK (Linux 4.14); a forked child's calls will "
                      "mix with its parent's");
-    pulse->source = hub->mode == WRAP_MODE_LIGHT       ? PULSE_BY_TICK
-                    : hub->clock == WRAP_CLOCK_COUNTER ? PULSE_BY_COUNTER
-                                                       : PULSE_BY_MONOTONIC;
+    pulse->ticks = hub->mode == WRAP_MODE_LIGHT;
     if (hub->session)
         counters_stop_all(hub);
     session->arena = arena;

@@ -60,7 +60,7 @@ typedef struct {
 /* A page that fork leaves as zeros in the child. */
 typedef struct {
     bool alive;
-    uint8_t source;
+    bool ticks;            /* in light mode */
     _Atomic uint64_t tick; /* light mode's clock */
 } Pulse;
 
@@ -74,6 +74,7 @@ struct Path {
     uint64_t context; /* the high half of its callees' keys */
     uintptr_t stub;   /* calls the function; 0 unless it is PATH_TIMED */
     uint8_t kind;
+    uint8_t entry_size;
     WrapReference reference;
     const WrapDescriptor *descriptor;
     /* The path that its callees hang from: itself or, for a recursive call, its parent. So no
@@ -83,7 +84,8 @@ struct Path {
     WrapTraffic *traffic;
     Split *split;         /* of a gate; see arguments.h */
     const Values *values; /* of a variant */
-    uint64_t kept_at; /* where the function saves `resume` itself: how far below the slot it was */
+    uint32_t kept_at; /* where the function saves `resume` itself: how far below the slot it was */
+    uint32_t entry;   /* the bytes that start its entries in a trace: `entry_size` of them */
 };
 
 typedef struct {
@@ -112,7 +114,8 @@ typedef struct {
  * leaves as zeros. */
 typedef struct {
     Path *_Atomic paths[HINT_COUNT];
-    _Atomic uint64_t calm; /* light mode's tick if the thread has seen it, and else 0 */
+    /* CALM_BY_COUNTER if that is the clock; light mode's tick if the thread has seen it; else 0. */
+    _Atomic uint64_t calm;
 } Hints;
 
 struct Thread {
@@ -124,7 +127,12 @@ struct Thread {
     Range stack;                   /* the part of its own stack that is known to be readable */
     const volatile uint32_t *bell; /* in the header */
     bool probed;                   /* each event goes to the probe */
-    uint64_t folded; /* the context of all further paths, once there are too many; else 0 */
+    bool counting;
+    uint64_t folded;     /* the context of all further paths, once there are too many; else 0 */
+    uintptr_t probing;   /* where on the stack the probe is running, or 0 */
+    WrapEvents *events;  /* NULL unless it is traced */
+    const Frame *traced; /* the innermost frame, as far as the trace has told */
+    uint64_t traced_time;
 
     Thread *next;
     WrapThread *record;
@@ -144,12 +152,7 @@ struct Thread {
     uint32_t adoptions; /* by wrap_adopt, and not yet released */
     bool adopted;       /* the outermost of them has `borrowed` */
 
-    uintptr_t probing;     /* where on the stack the probe is running, or 0 */
     WrapNode *probed_node; /* the innermost at the last event */
-    WrapEvents *events;    /* NULL unless it is traced */
-    const Frame *traced;   /* the innermost frame, as far as the trace has told */
-    uint64_t traced_time;
-    bool counting;
     Counter counters[WRAP_MAX_COUNTERS];
 
     WrapNode unrecorded; /* takes the counts of ignored calls */
@@ -294,7 +297,7 @@ CHECK_OFFSET(WrapNode, shortest, NODE_SHORTEST);
 CHECK_OFFSET(WrapNode, longest, NODE_LONGEST);
 CHECK_OFFSET(WrapNode, opened, NODE_OPENED);
 CHECK_OFFSET(Pulse, alive, PULSE_ALIVE);
-CHECK_OFFSET(Pulse, source, PULSE_SOURCE);
+CHECK_OFFSET(Pulse, ticks, PULSE_TICKS);
 CHECK_OFFSET(Pulse, tick, PULSE_TICK);
 CHECK_OFFSET(Thread, pulse, THREAD_PULSE);
 CHECK_OFFSET(Thread, top, THREAD_TOP);
@@ -306,6 +309,15 @@ CHECK_OFFSET(Thread, stack.high, THREAD_STACK_HIGH);
 CHECK_OFFSET(Thread, bell, THREAD_BELL);
 CHECK_OFFSET(Thread, folded, THREAD_FOLDED);
 CHECK_OFFSET(Thread, probed, THREAD_PROBED);
+CHECK_OFFSET(Thread, counting, THREAD_COUNTING);
+CHECK_OFFSET(Thread, probing, THREAD_PROBING);
+CHECK_OFFSET(Thread, events, THREAD_EVENTS);
+CHECK_OFFSET(Thread, traced, THREAD_TRACED);
+CHECK_OFFSET(Thread, traced_time, THREAD_TRACED_TIME);
+CHECK_OFFSET(WrapEvents, used, EVENTS_USED);
+CHECK_OFFSET(WrapEvents, bytes, EVENTS_BYTES);
+CHECK_OFFSET(Path, entry_size, PATH_ENTRY_SIZE);
+CHECK_OFFSET(Path, entry, PATH_ENTRY);
 CHECK_OFFSET(PathTable, mask, TABLE_MASK);
 CHECK_OFFSET(PathTable, buckets, TABLE_BUCKETS);
 CHECK_OFFSET(Frame, stack, FRAME_STACK);

@@ -55,6 +55,7 @@ static Thread *create(const Hub *hub)
     Thread *thread = arena_take(&arena, sizeof *thread);
     thread->arena = arena;
     thread->pulse = session->pulse;
+    thread_hints(thread)->calm = hub->clock == WRAP_CLOCK_COUNTER ? CALM_BY_COUNTER : 0;
     thread->bell = &session->store.header->bell;
     thread->root = thread->top = (void *)(memory + PAGE);
     thread->limit = thread->root + WRAP_MAX_DEPTH;

@@ -235,12 +235,48 @@ int main(void)
     fprintf(fopen("steps", "w"), "%ld", steps);
 }
 END
-    for mode in profile light count; do
+    for mode in profile trace light count; do
         WRAP_MODE=$mode same
         equal "$output" "33 0 0"
         [ "$(cat steps)" -gt 500 ]
         counted apply=6 forward=6 two=6 "one=$(cat steps)"
     done
+}
+
+# bats test_tags=x86_64
+@test "a signal handler that calls in at any one instruction takes no time from the next call" {
+    member doze.c <<'END'
+int usleep(int);
+int one(void) { return 1; }
+int nap(int step) { return usleep(500) + step; }
+void doze(void) { long call = 35; __asm__ volatile("syscall" : "+a"(call) : "D"((long[]){0, 1000000}), "S"(0) : "rcx", "r11", "memory"); }
+END
+    program <<'END'
+#include <signal.h>
+#include <stdio.h>
+#include <unistd.h>
+int one(void), nap(int);
+void doze(void);
+static volatile int left;
+static void handle(int number) { if (!left--) one(); }
+int main(void)
+{
+    signal(SIGTRAP, handle);
+    for (int step = -1; step < 600; nap(step++)) {
+        usleep(1000);
+        left = step;
+        __asm__ volatile("pushf; orq $0x100, (%%rsp); popf" ::: "memory");
+        doze();
+        __asm__ volatile("pushf; andq $~0x100, (%%rsp); popf" ::: "memory");
+    }
+    printf("%d\n", left >= 0);
+}
+END
+    WRAP_MODE=trace same
+    equal "$output" 1
+    holds '.program_seconds + .libraries[0].exclusive_seconds <= .wall_seconds * 1.0001'
+    wrapprof export run --format=chrome -o trace.json
+    jq -e '[.traceEvents[] | select(.name == "nap").dur] | length == 601 and min >= 495' trace.json
 }
 
 @test "timer signals that call in, or jump out, leave the times adding up" {

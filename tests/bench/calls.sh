@@ -31,6 +31,7 @@ per_call "profile, through a bad pointer" "" 1 20000 env "WRAP_ARGS=tiny:*1" ./w
 per_call "left out by WRAP_FILTER" "" 1 1000000 env WRAP_FILTER=filter ./wrapped
 per_call "trace" "1.5 F" 1 1000000 env WRAP_MODE=trace WRAP_OUT=traced ./wrapped
 row "    on disk" "$(calculate %.1f "$(cat traced/* | wc -c) / 15e6") bytes" "" "8 bytes"
+rm -r traced
 per_call "light" "0.25 F" 1 1000000 env WRAP_MODE=light ./wrapped
 per_call "count" "0.10 F" 1 1000000 env WRAP_MODE=count ./wrapped
 per_call "standby" "0.05 F" 1 1000000 env WRAP_MODE=standby ./wrapped

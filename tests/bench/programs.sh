@@ -48,7 +48,7 @@ if has libicui18n.a; then
     build collate icui18n,icuuc "${link[@]}"
     slower "static ICU, collation" "" 5 ./collate_plain -- ./collate_wrapped
     wrapprof filter "$WRAP_OUT" >short.filter
-    slower "  after wrapprof filter, by WRAP_FILTER" "" 15 ./collate_plain -- env WRAP_FILTER=short.filter ./collate_wrapped
+    slower "  after wrapprof filter, by WRAP_FILTER" "5 %" 15 ./collate_plain -- env WRAP_FILTER=short.filter ./collate_wrapped
     wrapcc --wrap=icui18n,icuuc --wrap-filter=short.filter "${link[@]}" -o collate_wrapped
     slower "  after wrapprof filter, by --wrap-filter" "5 %" 15 ./collate_plain -- ./collate_wrapped
 fi

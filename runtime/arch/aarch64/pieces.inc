@@ -227,7 +227,7 @@
     .ifnc \mode, light
     ldrb    w0, [x17, #THREAD_PROBED]
     cbz     w0, .Lopened\@
-    ask     probe_entry, keep
+    ask     probe_catch_up, keep
 .Lopened\@:
     .endif
 .endm

@@ -71,7 +71,7 @@ function arch_enter_\mode, 64
     cbz     x3, .Lparent_open_\mode     /* a function of the program's own has no stub */
     cmp     x2, x4
     csel    x2, x2, x4, hi
-    ldr     x4, [x0, #PATH_KEPT_AT]
+    ldr     w4, [x0, #PATH_KEPT_AT]
     sub     x4, x1, x4
     cmp     x4, x2
     b.ls    .Lscan_\mode
@@ -86,7 +86,7 @@ function arch_enter_\mode, 64
     b       .Lscan_on_\mode
 .Lkept_\mode:
     sub     x4, x1, x4
-    str     x4, [x0, #PATH_KEPT_AT]
+    str     w4, [x0, #PATH_KEPT_AT]
 .Lparent_open_\mode:
     ldr     x2, [x0, #PATH_CONTEXT]
     b       .Lhave_context_\mode
@@ -139,8 +139,7 @@ end arch_enter_\mode
     enter \mode
 .endr
 
-/* Every mode returns through here, with the stub's number in x16. Then x16 is the Frame. Only light
- * mode is ever calm. */
+/* Every mode returns through here, with the stub's number in x16. Then x16 is the Frame. */
 function leave_stub, 64
 .Lleave:
     .cfi_remember_state
@@ -160,7 +159,8 @@ function leave_stub, 64
     b.ne    .Lmismatch
 .Lsame_slot:
     ldr     x0, [x17, #THREAD_CALM]
-    cbz     x0, .Ltake_time
+    cmp     x0, #CALM_BY_COUNTER
+    b.ls    .Ltake_time
 .Lclose:
     ldr     x0, [x16, #FRAME_NODE]
     str     xzr, [x0, #NODE_OPENED]
@@ -168,7 +168,7 @@ function leave_stub, 64
     str     x16, [x17, #THREAD_TOP]
     ldrb    w0, [x17, #THREAD_PROBED]
     cbz     w0, .Lclosed
-    ask     probe_return, keep
+    ask     probe_catch_up, keep
 .Lclosed:
     ldr     x0, [x16, #FRAME_STACK]     /* a chain of tail calls ends all at once */
     add     x1, sp, #SLOT
@@ -180,9 +180,6 @@ function leave_stub, 64
     .cfi_restore_state
 
 .Ltake_time:
-    check_pulse .Lreturn
-    ldrb    w0, [x0, #PULSE_SOURCE]
-    cmp     w0, #PULSE_BY_COUNTER
     b.ne    .Lother_clock
     read_clock counter
 .Lrank:
@@ -201,7 +198,9 @@ function leave_stub, 64
     b       .Lclose
 
 .Lother_clock:
-    cbz     w0, .Lticked                /* PULSE_BY_TICK */
+    check_pulse .Lreturn
+    ldrb    w0, [x0, #PULSE_TICKS]
+    cbnz    w0, .Lticked
     read_clock monotonic
     b       .Lrank
 .Lticked:

@@ -1,6 +1,7 @@
 /* The pieces that trampoline.S is made of. Its head says which register holds what. */
 #define BODY -48
 #define STUB -56
+#define SPARE -64
 #define PUSHED 10               /* where in a stub the slot is back */
 
 /* ---- Unwinding ---- */
@@ -170,16 +171,16 @@
     jmp     *BODY(%rsp)
 .endm
 
-/* Gives the time since the thread's last event, up to %rdx, to the node in %rcx. If a signal handler
- * has got in between, it has done that already. */
-.macro charge
+/* Gives the time since the thread's last event, up to %rdx, to the node in the register. If a signal
+ * handler has got in between, it has done that already. */
+.macro charge node
     mov     THREAD_LAST(%rsi), %rax
     cmp     %rax, %rdx
     jb      .Lcharged\@
     cmpxchg %rdx, THREAD_LAST(%rsi)
     jne     .Lcharged\@
     sub     %rdx, %rax
-    sub     %rax, NODE_SELF(%rcx)
+    sub     %rax, NODE_SELF(\node)
 .Lcharged\@:
 .endm
 
@@ -201,12 +202,13 @@
     .endif
 .endm
 
+/* Gives the time up to now to the innermost frame. */
 .macro take_time mode
     mov     %rdx, SAVED_RDX(%rsp)
     mov     THREAD_TOP(%rsi), %rcx
     mov     FRAME_NODE(%rcx), %rcx
     read_clock \mode
-    charge
+    charge  %rcx
 .endm
 
 .macro fill_frame
@@ -239,10 +241,10 @@
     .ifnc \mode, light
     mov     %rdx, FRAME_START(%rcx)
     mov     %rdx, NODE_OPENED(%rax)
-    mov     SAVED_RDX(%rsp), %rdx
     cmpb    $0, THREAD_PROBED(%rsi)
     jne     .Lprobe_\place\()_\mode
 .Lprobed_\place\()_\mode:
+    mov     SAVED_RDX(%rsp), %rdx
     .endif
 .endm
 
@@ -255,17 +257,30 @@
     jmp     .Ltimed_\place\()_\mode
     .else
 .Lprobe_\place\()_\mode:
-    call_keeping probe_entry
-    jmp     .Lprobed_\place\()_\mode
+    probe   FRAME_SIZE, %r11, .Lprobed_\place\()_\mode
     .endif
 .Lrefill_\place\()_\mode:
     fill_frame
     jmp     .Lfilled_\place\()_\mode
 .endm
 
-/* Closes frame %rcx, whose node is %rax. */
-.macro close_frame
-    movq    $0, NODE_OPENED(%rax)
+/* Closes frame %rcx, whose node is in the register. */
+.macro close_frame node
+    movq    $0, NODE_OPENED(\node)
     sub     $FRAME_SIZE, %rcx
     mov     %rcx, THREAD_TOP(%rsi)
+.endm
+
+/* Returns, unless the call was a tail call: a chain of those ends all at once. */
+.macro return_or_close_next
+    cmp     %rsp, FRAME_STACK(%rcx)
+    je      .Lsame_slot
+    restore_and_return
+.endm
+
+.macro restore_and_return
+    mov     SAVED_RAX(%rsp), %rax
+    mov     SAVED_RCX(%rsp), %rcx
+    mov     SAVED_RSI(%rsp), %rsi
+    ret
 .endm

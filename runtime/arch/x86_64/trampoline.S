@@ -12,7 +12,7 @@
  *
  *       8(%rsp)  stack arguments
  *       0(%rsp)  the slot: the return address, and while the function runs its stub's
- *      -8(%rsp)  %r11, then %rax, %rcx, %rdx, %rsi, the function's address, the stub's
+ *      -8(%rsp)  %r11, then %rax, %rcx, %rdx, %rsi, the function's address, the stub's, a spare word
  *
  * In between, %rsi is the Thread, %rcx a Frame, %r11 the descriptor and then the Path, and %rdx,
  * which is saved only where it is needed, the time. A signal handler may run all of this between
@@ -21,6 +21,7 @@
 #include "arch.h"
 #include "runtime/arch/x86_64/common.inc"
 #include "runtime/arch/x86_64/pieces.inc"
+#include "runtime/arch/x86_64/probe.inc"
 
 /* ---- Timing a call ---- */
 
@@ -125,7 +126,46 @@ end arch_enter_\mode
     enter \mode
 .endr
 
-/* Every mode returns through here, with the slot back in place. Only light mode is ever calm. */
+/* Times and closes frame %rcx. Meanwhile %r11 is its node. */
+.macro leave mode
+    mov     %rdx, SAVED_RDX(%rsp)
+    mov     %r11, SAVED_R11(%rsp)
+    mov     FRAME_NODE(%rcx), %r11
+    read_clock \mode
+    charge  %r11
+    .ifnc \mode, light
+    sub     FRAME_START(%rcx), %rdx
+    jb      .Lranked_\mode
+    cmp     NODE_SHORTEST(%r11), %rdx
+    jb      .Lshortest_\mode
+.Lnot_shortest_\mode:
+    cmp     NODE_LONGEST(%r11), %rdx
+    ja      .Llongest_\mode
+    .endif
+.Lranked_\mode:
+    close_frame %r11
+    .ifnc \mode, light
+    cmpb    $0, THREAD_PROBED(%rsi)
+    jne     .Lprobe_leave_\mode
+    .endif
+.Lprobed_leave_\mode:
+    mov     SAVED_RDX(%rsp), %rdx
+    mov     SAVED_R11(%rsp), %r11
+    return_or_close_next
+
+    .ifnc \mode, light
+.Lprobe_leave_\mode:
+    probe   -FRAME_SIZE, %rcx, .Lprobed_leave_\mode
+.Lshortest_\mode:
+    mov     %rdx, NODE_SHORTEST(%r11)
+    jmp     .Lnot_shortest_\mode
+.Llongest_\mode:
+    mov     %rdx, NODE_LONGEST(%r11)
+    jmp     .Lranked_\mode
+    .endif
+.endm
+
+/* Every mode returns through here, with the slot back in place. */
 function leave_stub, 64
 .Lleave:
     save_registers
@@ -136,64 +176,23 @@ function leave_stub, 64
     cmp     %rsp, FRAME_STACK(%rcx)
     jne     .Lmismatch
 .Lsame_slot:
-    cmpq    $0, THREAD_CALM(%rsi)
-    je      .Ltake_time
-    mov     FRAME_NODE(%rcx), %rax
-.Lclose:
-    close_frame
-.Lclosed:
-    cmp     %rsp, FRAME_STACK(%rcx)     /* a chain of tail calls ends all at once */
-    je      .Lsame_slot
-.Lreturn:
-    mov     SAVED_RAX(%rsp), %rax
-    mov     SAVED_RCX(%rsp), %rcx
-    mov     SAVED_RSI(%rsp), %rsi
-    ret
-
-.Ltake_time:
-    check_pulse .Lreturn
-    mov     %rdx, SAVED_RDX(%rsp)
-    mov     %rcx, BODY(%rsp)
-    mov     FRAME_NODE(%rcx), %rcx
-    cmpb    $PULSE_BY_COUNTER, PULSE_SOURCE(%rax)
+    cmpq    $CALM_BY_COUNTER, THREAD_CALM(%rsi)
     jne     .Lother_clock
-    read_clock counter
-.Lrank:
-    charge
-    mov     %rcx, %rax
-    mov     BODY(%rsp), %rcx
-    sub     FRAME_START(%rcx), %rdx
-    jb      .Ltimed
-    cmp     NODE_SHORTEST(%rax), %rdx
-    jb      .Lshortest
-.Lnot_shortest:
-    cmp     NODE_LONGEST(%rax), %rdx
-    ja      .Llongest
-.Ltimed:
-    mov     SAVED_RDX(%rsp), %rdx
-    cmpb    $0, THREAD_PROBED(%rsi)
-    je      .Lclose
-    close_frame
-    call_keeping probe_return
-    jmp     .Lclosed
-.Lshortest:
-    mov     %rdx, NODE_SHORTEST(%rax)
-    jmp     .Lnot_shortest
-.Llongest:
-    mov     %rdx, NODE_LONGEST(%rax)
-    jmp     .Ltimed
+    leave counter
 
+    .balign 64
 .Lother_clock:
-    cmpb    $PULSE_BY_TICK, PULSE_SOURCE(%rax)
-    je      .Lticked
-    read_clock monotonic
-    jmp     .Lrank
+    jb      .Lnot_calm
+    mov     FRAME_NODE(%rcx), %rax
+    close_frame %rax
+    return_or_close_next
+.Lnot_calm:
+    check_pulse .Lreturn
+    cmpb    $0, PULSE_TICKS(%rax)
+    jne     .Lticked
+    leave monotonic
 .Lticked:
-    read_clock light
-    charge
-    mov     %rcx, %rax
-    mov     BODY(%rsp), %rcx
-    jmp     .Ltimed
+    leave light
 
 .Lmismatch:
     check_pulse .Lreturn
@@ -201,7 +200,8 @@ function leave_stub, 64
     mov     %rax, %rcx
     test    %rax, %rax
     jnz     .Lsame_slot
-    jmp     .Lreturn
+.Lreturn:
+    restore_and_return
 end leave_stub
 
 /* ---- Counting a call ---- */
