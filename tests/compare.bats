@@ -65,7 +65,9 @@ END
     run wrapprof diff --threshold=50 a b
     contains "$status $output" "wrapprof: nap: its time grew by more than 50%"
     equal "$status" 1
-    wrapprof diff --threshold=50% b a
+    run wrapprof diff --threshold=50% b a # on a busy machine, the program's own code may have grown
+    contains "$output" speed-up
+    lacks "$output" "nap: its time grew"
     wrapprof diff --threshold=0 a a
     WRAP_MODE=count record c '' 5 1
     wrapprof diff --threshold=25 a c

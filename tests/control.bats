@@ -258,7 +258,7 @@ END
     sleep 0.2
     equal "$(wrapprof control run --mode=profile)" "2 in profile"
     touch go
-    finish
+    wait "$job" # with its input open: mpirun may die passing on the end of that to ranks that are gone
     counted MPI_Finalize=2 MPI_Start=2 MPI_Wait=2
     holds '.between_ranks == [{from: 0, to: 1, messages: 1, bytes: 16}]'
 }
