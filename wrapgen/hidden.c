@@ -1,7 +1,6 @@
 #include "wrapgen/hidden.h"
 
 #include "lib/basics/command.h"
-#include "lib/basics/files.h"
 #include "lib/basics/words.h"
 #include "lib/link/response.h"
 

@@ -19,6 +19,11 @@ Span span_of_bytes(GBytes *bytes);
  * takes its mode and owner from `like`, if given. */
 void file_write(const char *path, Span contents, const struct stat *like);
 
+static inline uint64_t file_modified_ns(const struct stat *status)
+{
+    return (uint64_t)status->st_mtim.tv_sec * 1000000000U + (uint64_t)status->st_mtim.tv_nsec;
+}
+
 bool file_same(const char *one, const char *other);
 /* With no symbolic link resolved. */
 char *file_absolute(const char *path);

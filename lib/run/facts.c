@@ -115,8 +115,9 @@ static double ticks_of_call(const WrapHeader *header)
                                    [WRAP_MODE_LIGHT] = 0.2,
                                    [WRAP_MODE_PROFILE] = 2.1,
                                    [WRAP_MODE_TRACE] = 2.8};
-    const bool is_cheaper = header->mode == WRAP_MODE_COUNT && header->clock == WRAP_CLOCK_COUNTER;
-    return (is_cheaper ? 2 : 1) * reads[header->mode] * (double)header->clock_cost /
+    const bool has_short_reads =
+        header->mode == WRAP_MODE_COUNT && header->clock == WRAP_CLOCK_COUNTER;
+    return (has_short_reads ? 2 : 1) * reads[header->mode] * (double)header->clock_cost /
                WRAP_CLOCK_COST_READS +
            2 * (double)header->counter_cost;
 }

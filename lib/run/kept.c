@@ -1,7 +1,9 @@
 #include "lib/run/kept.h"
 
+#include "lib/basics/files.h"
 #include "lib/basics/words.h"
 #include "lib/choice/choice.h"
+#include "runtime/common/fields.h"
 
 #include <fcntl.h>
 #include <string.h>
@@ -67,8 +69,7 @@ GHashTable *kept_parse(Span fields)
                                                       (GDestroyNotify)g_hash_table_unref),
                      .file = "",
                      .path = ""};
-    for (const char *field = fields.data, *end;
-         (end = memchr(field, '\0', (size_t)(fields.data + fields.size - field))); field = end + 1)
+    for (const char *field; (field = fields_take(&fields));)
         take_field(&parser, field);
     return parser.modules;
 }
@@ -80,9 +81,7 @@ bool kept_is_due(const char *folder, uint64_t end_unix_ns)
     if (stat(folder, &status) != 0 || !S_ISDIR(status.st_mode) || status.st_uid != geteuid() ||
         access(folder, W_OK) != 0)
         return false;
-    return stat(path, &status) != 0 ||
-           (uint64_t)status.st_mtim.tv_sec * 1000000000U + (uint64_t)status.st_mtim.tv_nsec <
-               end_unix_ns;
+    return stat(path, &status) != 0 || file_modified_ns(&status) < end_unix_ns;
 }
 
 /* The folder keeps its time, by which the newest run is found. */

@@ -1,6 +1,7 @@
 #include "lib/run/positions.h"
 
 #include "lib/basics/debug.h"
+#include "lib/basics/files.h"
 #include "lib/basics/symbols.h"
 #include "runtime/common/aliases.h"
 
@@ -40,8 +41,7 @@ static bool is_same_build(Dwfl_Module *file, const struct stat *status, const Bu
 {
     if (!*build->id)
         return (uint64_t)status->st_size == build->file_size &&
-               (uint64_t)status->st_mtim.tv_sec * 1000000000U + (uint64_t)status->st_mtim.tv_nsec ==
-                   build->modified_unix_ns;
+               file_modified_ns(status) == build->modified_unix_ns;
     const unsigned char *bytes = NULL;
     GElf_Addr address = 0;
     const int size = dwfl_module_build_id(file, &bytes, &address);

@@ -75,9 +75,7 @@ static void add_archive(const Survey *survey, Span fields, GHashTable *reference
     const char *name = fields_get(fields, "name");
     UsedLibrary *library = name ? library_named(survey, name) : NULL;
     UsedFunction *function = NULL;
-    for (const char *field = fields.data, *end;
-         library && (end = memchr(field, '\0', (size_t)(fields.data + fields.size - field)));
-         field = end + 1) {
+    for (const char *field; library && (field = fields_take(&fields));) {
         const char *symbol = words_after(field, "function="),
                    *alias = symbol ? symbol : words_after(field, "alias=");
         function = symbol ? function_named(library, symbol) : function;

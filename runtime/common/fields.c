@@ -2,14 +2,21 @@
 
 #include "runtime/layout.h"
 
+const char *fields_take(Span *fields)
+{
+    const char *field = fields->data;
+    for (size_t end = 0; end < fields->size;)
+        if (!field[end++]) {
+            *fields = (Span){field + end, fields->size - end};
+            return field;
+        }
+    return NULL;
+}
+
 const char *fields_next(Span *fields, const char *key)
 {
-    for (size_t end = 0; end < fields->size;) {
-        if (fields->data[end++])
-            continue;
-        const char *rest = string_after(fields->data, key);
-        *fields = (Span){fields->data + end, fields->size - end};
-        end = 0;
+    for (const char *field; (field = fields_take(fields));) {
+        const char *rest = string_after(field, key);
         if (rest && *rest == '=')
             return rest + 1;
     }

@@ -7,8 +7,10 @@
 
 #include <elf.h>
 
-/* Returns the next value of `key` and moves `fields` past it, or NULL. A last field that lacks its
- * NUL is ignored, so the bytes need not be trusted. */
+/* Returns the next field and moves `fields` past it, or NULL. A last field that lacks its NUL is
+ * ignored, so the bytes need not be trusted. */
+const char *fields_take(Span *fields);
+/* The same for the next value of `key`. */
 const char *fields_next(Span *fields, const char *key);
 /* Returns the first value of `key`, or NULL. */
 const char *fields_get(Span fields, const char *key);
