@@ -30,7 +30,7 @@ extern const void *WRAP_ENTRY __attribute__((weak, alias("entry")));
 
 extern const Elf64_Nhdr copy_note;
 
-static const void **second_entry;
+static EntryMirror *mirrors;
 
 static const void *trampoline_for(const Hub *hub)
 {
@@ -48,15 +48,18 @@ static void follow_mode(void)
     const Hub *hub = this_copy.hub;
     entry = trampoline_for(hub);
     const bool idle = hub->control == WRAP_CONTROL_STANDBY && !hub->has_observers;
-    if (second_entry)
-        *second_entry = idle ? NULL : entry;
+    for (EntryMirror *mirror = mirrors; mirror; mirror = mirror->next)
+        mirror->entry = idle ? NULL : entry;
     __atomic_store_n(&active, idle ? 0 : UINT32_MAX, __ATOMIC_RELEASE);
 }
 
-void start_mirror_entry(const void **word)
+void start_mirror_entry(EntryMirror *mirror)
 {
-    second_entry = word;
+    hub_lock(this_copy.hub);
+    mirror->next = mirrors;
+    mirrors = mirror;
     follow_mode();
+    hub_unlock(this_copy.hub);
 }
 
 static void start_helpers(Hub *hub)

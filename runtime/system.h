@@ -53,6 +53,13 @@ void *shield_run(ShieldedWork *work, void *first, void *second);
  * causes go unrecorded. The caller is shielded. */
 void system_visit_libc(Thread *thread, void (*work)(void *), void *argument);
 
+/* For what a visit has got from malloc. Before gcc 11, <stdlib.h> does not compile without
+ * floating-point registers. */
+static inline void system_free(void *memory)
+{
+    __builtin_free(memory);
+}
+
 /* Guards the Hub and its Session. The caller is shielded. A child does not inherit it locked. */
 void hub_lock(Hub *hub);
 bool hub_try_lock(Hub *hub);

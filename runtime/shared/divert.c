@@ -2,31 +2,21 @@
 
 #include "runtime/shared/code.h"
 #include "runtime/shared/patch.h"
-#include "runtime/start.h"
 
 typedef struct {
     SharedDescriptor shared;
     uintptr_t target; /* for a slot: what the slot would hold */
 } Stub;
 
-static const void **trampoline; /* near the stubs */
-
-static Stub *new_stub(void)
-{
-    if (!trampoline && (trampoline = patch_data(sizeof *trampoline)))
-        start_mirror_entry(trampoline);
-    return trampoline ? patch_data(sizeof(Stub)) : NULL;
-}
-
 /* Returns where the function's own part of the code starts. */
 static uint8_t *fill_stub(Stub *stub, uint8_t *code, const Library *library,
                           const Function *function)
 {
     WrapDescriptor *descriptor = &stub->shared.descriptor;
-    uint8_t *body = code_write_entry(code, descriptor, trampoline);
+    uint8_t *body = code_write_entry(code, descriptor, space_trampoline(library->space));
     stub->shared.home = library->dynamic->range;
-    descriptor->flags =
-        function->flags | FUNCTION_SHARED | (function->seen_inside ? 0 : FUNCTION_IGNORES_HOME);
+    descriptor->flags = function->flags | (uint32_t)FUNCTION_SHARED |
+                        (function->seen_inside ? 0U : FUNCTION_IGNORES_HOME);
     point(&descriptor->body, body);
     point(&descriptor->names, function->names);
     point(&descriptor->library, library->note);
@@ -40,8 +30,8 @@ void divert_slot(const Dynamic *caller, const Elf64_Rela *relocation, Library *l
 {
     const uintptr_t slot = caller->module.bias + relocation->r_offset;
     const uintptr_t offset = (uintptr_t)&relocation->r_offset;
-    Stub *stub = new_stub();
-    uint8_t *code = patch_code(CODE_SLOT_STUB_SIZE);
+    Stub *stub = space_data(library->space, sizeof *stub);
+    uint8_t *code = space_code(library->space, CODE_SLOT_STUB_SIZE);
     if (!stub || !code || !patch_prepare(caller, slot) ||
         (!caller->binds_now && !patch_prepare(caller, offset))) {
         library_report_unseen(library, function);
@@ -69,8 +59,8 @@ static bool try_entry(Library *library, Function *function, uintptr_t entry)
     const Range body = {
         entry, end + CODE_LOOK_AHEAD < segment.high ? end : segment.high - CODE_LOOK_AHEAD};
 
-    Stub *stub = new_stub();
-    uint8_t *code = patch_code(CODE_ENTRY_STUB_SIZE);
+    Stub *stub = space_data(library->space, sizeof *stub);
+    uint8_t *code = space_code(library->space, CODE_ENTRY_STUB_SIZE);
     if (!stub || !code)
         return false;
     uint8_t *moved = fill_stub(stub, code, library, function);

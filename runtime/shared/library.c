@@ -3,10 +3,9 @@
 #include "runtime/common/aliases.h"
 #include "runtime/common/fields.h"
 #include "runtime/common/rules.h"
-#include "runtime/shared/patch.h"
+#include "runtime/system.h"
 
 #include <fnmatch.h>
-#include <stdlib.h>
 
 enum { ROOM_FOR_UNSEEN = 8192, LONG_SETTINGS = 16384 };
 
@@ -30,7 +29,7 @@ bool library_is_wanted(const Dynamic *dynamic, Span settings)
 
 static const char *gather_rules(Span settings, const char *key, bool *by_display_name)
 {
-    char *buffer = patch_data(settings.size + 2);
+    char *buffer = space_anywhere(settings.size + 2);
     if (!buffer)
         return NULL;
     Text rules = text_in(buffer, settings.size + 2);
@@ -43,9 +42,9 @@ static const char *gather_rules(Span settings, const char *key, bool *by_display
 
 /* The note goes into each profile. Of the rules it keeps those that say what is counted, for
  * wrapprof coverage, unless they are long. */
-static Elf64_Nhdr *make_note(Span settings)
+static Elf64_Nhdr *make_note(Space *space, Span settings)
 {
-    Elf64_Nhdr *note = patch_data(sizeof *note + settings.size + ROOM_FOR_UNSEEN);
+    Elf64_Nhdr *note = space_data(space, sizeof *note + settings.size + ROOM_FOR_UNSEEN);
     if (!note)
         return NULL;
     Text fields = text_in((char *)(note + 1), settings.size + 1);
@@ -72,8 +71,8 @@ static bool index_functions(Library *library)
     const size_t count = dynamic_symbol_count(library->dynamic);
     for (library->mask = 1; library->mask < count + count / 4;)
         library->mask = 2 * library->mask + 1;
-    library->by_address = patch_data((library->mask + 1) * sizeof(Function *));
-    Function *next = patch_data(count * sizeof *next);
+    library->by_address = space_anywhere((library->mask + 1) * sizeof(Function *));
+    Function *next = space_anywhere(count * sizeof *next);
     if (!library->by_address || !next)
         return false;
     for (const Elf64_Sym *symbol = library->dynamic->symbols;
@@ -93,7 +92,7 @@ static bool index_functions(Library *library)
 /* A recipe names many functions outright, and looking those up beats trying each on all. */
 static bool mark_seen_inside(Library *library, Span settings)
 {
-    char *buffer = patch_data(settings.size + 2);
+    char *buffer = space_anywhere(settings.size + 2);
     if (!buffer)
         return false;
     Text globs = text_in(buffer, settings.size + 2);
@@ -116,15 +115,16 @@ static bool mark_seen_inside(Library *library, Span settings)
 
 Library *library_open(const Dynamic *dynamic, Span settings, Demangler *demangle, bool filtering)
 {
-    Library *library = patch_data(sizeof *library);
+    Library *library = space_anywhere(sizeof *library);
     if (!library)
         return NULL;
     library->dynamic = dynamic;
+    library->space = space_near(dynamic);
     library->rules = gather_rules(settings, "rule", &filtering);
     library->watch_rules = gather_rules(settings, "watch", &filtering);
     library->bindings = fields_get(settings, "bindings");
     library->demangle = filtering ? demangle : NULL;
-    library->note = make_note(settings);
+    library->note = make_note(library->space, settings);
     return library->rules && library->watch_rules && library->note && index_functions(library) &&
                    mark_seen_inside(library, settings)
                ? library
@@ -160,7 +160,7 @@ static void add_names(const Library *library, Text *names, const Function *alias
     text_add_whole(names, symbol);
     text_add_whole(names, display ? display : symbol);
     if (display)
-        free(display);
+        system_free(display);
 }
 
 static void judge(const Library *library, Function *function)
@@ -185,16 +185,17 @@ static void judge(const Library *library, Function *function)
     if (names.overflowed || calling == CALLING_SPECIAL ||
         !(counted || rules_include(library->watch_rules, buffer, false)))
         return;
-    char *kept = patch_data(names.size + 1);
+    char *kept = space_data(library->space, names.size + 1);
     if (!kept)
         return;
     Text copy = text_in(kept, names.size + 1);
     text_add_span(&copy, (Span){buffer, names.size});
     function->names = kept;
     function->included = true;
-    function->flags = (calling == CALLING_BY_RETURN_ADDRESS ? WRAP_FUNCTION_COUNT_ONLY : 0) |
-                      (counted ? 0 : WRAP_FUNCTION_UNCOUNTED) |
-                      (is_binding ? WRAP_FUNCTION_BINDING : 0);
+    function->flags =
+        (uint8_t)((calling == CALLING_BY_RETURN_ADDRESS ? WRAP_FUNCTION_COUNT_ONLY : 0) |
+                  (counted ? 0 : WRAP_FUNCTION_UNCOUNTED) |
+                  (is_binding ? WRAP_FUNCTION_BINDING : 0));
     function->seen_inside = is_seen_inside(library, function);
 }
 

@@ -2,7 +2,7 @@
 #ifndef WRAP_SHARED_LIBRARY_H
 #define WRAP_SHARED_LIBRARY_H
 
-#include "runtime/shared/dynamic.h"
+#include "runtime/shared/space.h"
 
 /* How a function's calls are caught. It is one way for good, so no call is counted twice. */
 typedef enum { ROUTE_NONE, ROUTE_SLOTS, ROUTE_ENTRY } Route;
@@ -24,6 +24,7 @@ typedef char *Demangler(const char *, char *, size_t *, int *);
 
 typedef struct {
     const Dynamic *dynamic;
+    Space *space; /* for its stubs, and all that their descriptors refer to */
     const char *rules, *watch_rules;
     const char *inner_globs; /* those that are no plain names, up to "" */
     bool sees_inside;

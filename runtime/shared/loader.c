@@ -30,7 +30,7 @@ static void add_settings(Span fields)
     Span names = {fields.data, 0};
     for (Span rest = fields; fields_next(&rest, "shared");)
         names.size = fields.size - rest.size;
-    Settings *settings = names.size ? patch_data(sizeof *settings) : NULL;
+    Settings *settings = names.size ? space_anywhere(sizeof *settings) : NULL;
     if (settings) {
         *settings = (Settings){all_settings, fields, names};
         all_settings = settings;
@@ -45,7 +45,7 @@ static void add_note(const Elf64_Nhdr *note, void *unused)
 
 static void add_variable(const char *text)
 {
-    char *copy = patch_data(span_of(text).size);
+    char *copy = space_anywhere(span_of(text).size);
     for (size_t i = 0, start = 0; copy && text[i]; i++) {
         if (text[i] == WRAP_LIBRARY_END) {
             add_settings((Span){copy + start, i - start});
@@ -84,7 +84,7 @@ static bool list_module(const Module *module, void *context)
     Loaded *loaded = take_known(walk, module);
     if (loaded) {
         loaded->is_new = false;
-    } else if ((loaded = patch_data(sizeof *loaded))) {
+    } else if ((loaded = space_anywhere(sizeof *loaded))) {
         dynamic_read(&loaded->dynamic, module);
         loaded->name_hash = dynamic_hash(module->name);
         loaded->is_new = walk->any_new = true;
@@ -147,7 +147,7 @@ static void *catch_up(void *initialising, void *unused)
         open_new_libraries();
         references_divert(modules, !initialising);
     }
-    if (!(patch_commit() && patch_has_room()) && !complained) {
+    if (!(patch_commit() && spaces_have_room()) && !complained) {
         MESSAGE(this_copy.hub, "cannot measure every shared library: no room for new code, or the "
                                "system forbids it; the program runs on");
         complained = true;

@@ -1,15 +1,9 @@
-/* New code, and changes to loaded modules. Nothing takes effect before patch_commit, and no page is
+/* Changes to loaded modules. Nothing takes effect before patch_commit, and no page is
  * left both writable and executable. */
 #ifndef WRAP_PATCH_H
 #define WRAP_PATCH_H
 
 #include "runtime/shared/dynamic.h"
-
-/* Both return NULL when the space is used up. Code and data are within 2 GiB of each other. */
-uint8_t *patch_code(size_t size);
-void *patch_data(size_t size);
-/* Says whether they never have. */
-bool patch_has_room(void);
 
 /* Makes the place writable until the commit. Returns false if the system refuses. */
 bool patch_prepare(const Dynamic *module, uintptr_t address);

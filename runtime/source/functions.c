@@ -8,8 +8,6 @@
 #include "runtime/system.h"
 #include "runtime/threads.h"
 
-#include <stdlib.h>
-
 char *demangle(const char *symbol, char *buffer, size_t *size,
                int *status) __asm__("__cxa_demangle") __attribute__((weak, visibility("default")));
 
@@ -86,7 +84,7 @@ static void judge(void *context)
     newcomer->label = make_label(hub, newcomer, display_name);
     hub_unlock(hub);
     if (display_name)
-        free(display_name);
+        system_free(display_name);
     if (newcomer->label && !rules_include(newcomer->rules, follow(&newcomer->label->names), true))
         newcomer->label->flags |= WRAP_FUNCTION_UNCOUNTED;
 }

@@ -69,7 +69,8 @@ void enter_function(void *function, void *site)
         return;
     if (path->body != hook) {
         path->body = hook;
-        path->node->record.flags |= inlined ? WRAP_NODE_INLINED : 0;
+        if (inlined)
+            path->node->record.flags |= WRAP_NODE_INLINED;
     }
     Thread *thread = this_thread;
     frames_charge(thread, clock_now(hub));

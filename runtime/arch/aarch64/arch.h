@@ -21,6 +21,8 @@
 /* The trampoline calls nothing without a keeper. */
 #define ARCH_KEEPS_REGISTERS
 
+#define ARCH_REACH (UINT64_C(1) << 27) /* of a jump */
+
 enum { ARCH_WORD_REGISTERS = 8, ARCH_SLOT_RELOCATION = R_AARCH64_JUMP_SLOT };
 
 static inline bool arch_relocation_is_address(uint32_t type)

@@ -12,6 +12,8 @@
 #include <stdint.h>
 #include <time.h>
 
+#define ARCH_REACH (UINT64_C(1) << 31) /* of a jump */
+
 /* The kernel's name for the counter that arch_read_counter reads, and its vDSO clock. */
 #define ARCH_CLOCK_SOURCE "tsc"
 #define ARCH_VDSO_CLOCK "__vdso_clock_gettime"

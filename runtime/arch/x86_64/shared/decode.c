@@ -46,7 +46,8 @@ typedef struct {
 
 int32_t decode_distance(const uint8_t *field)
 {
-    return (int32_t)(field[0] | field[1] << 8 | field[2] << 16 | (uint32_t)field[3] << 24);
+    return (int32_t)((uint32_t)(field[0] | field[1] << 8 | field[2] << 16) | (uint32_t)field[3]
+                                                                                 << 24);
 }
 
 static bool is_prefix(uint8_t byte)
@@ -64,7 +65,7 @@ static Opcode read_opcode(const uint8_t *code)
     if ((*next & 0xf0) == 0x40)
         found.wide = *next++ & 8;
     if (*next == 0xc5 || *next == 0xc4 || *next == 0x62) { /* VEX and EVEX */
-        found.map = *next == 0xc5 ? 1 : next[1] & (*next == 0xc4 ? 0x1f : 7);
+        found.map = *next == 0xc5 ? 1U : next[1] & (*next == 0xc4 ? 0x1fU : 7U);
         found.map = found.map ? found.map : 4;
         next += *next == 0xc5 ? 2 : *next == 0xc4 ? 3 : 4;
     } else if (*next == 0x0f) {
