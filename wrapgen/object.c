@@ -66,12 +66,32 @@ static GByteArray *edit(const Object *object, uint32_t index)
     return section->edited;
 }
 
+/* A group is its flags and then its sections. Not all are COMDAT: Red Hat's compilers put ordinary
+ * code in a group with its build notes. */
+static const char *read_groups(const Object *object)
+{
+    for (guint i = 1; i < object->sections->len; i++) {
+        const Section *group = object_section(object, i);
+        if (group->header.sh_type != SHT_GROUP)
+            continue;
+        if (group->header.sh_info >= object->symbols->len)
+            return "a section group is damaged";
+        Elf64_Word flags = 0, member;
+        for (size_t j = 0; j < group->data.size / sizeof member; j++) {
+            memcpy(j ? &member : &flags, group->data.data + j * sizeof member, sizeof member);
+            if (j && member >= object->sections->len)
+                return "a section group is damaged";
+            if (j)
+                object_section(object, member)->is_comdat = flags & GRP_COMDAT;
+        }
+    }
+    return NULL;
+}
+
 static const char *link_relocations(const Object *object)
 {
     for (guint i = 1; i < object->sections->len; i++) {
         const Elf64_Shdr *header = &object_section(object, i)->header;
-        if (header->sh_type == SHT_GROUP && header->sh_info >= object->symbols->len)
-            return "a section group is damaged";
         if (header->sh_type != SHT_RELA)
             continue;
         if (header->sh_info >= object->sections->len || header->sh_size % sizeof(Elf64_Rela))
@@ -101,7 +121,7 @@ Object *object_load(Span bytes, const char **why)
         !(object->target = target_of_header(&object->header)))
         return NULL;
     if ((*why = load_sections(object, bytes.size)) || (*why = load_symbols(object)) ||
-        (*why = link_relocations(object)))
+        (*why = read_groups(object)) || (*why = link_relocations(object)))
         return NULL;
     return g_steal_pointer(&object);
 }

@@ -14,6 +14,7 @@ typedef struct {
     Span data;
     GByteArray *edited;   /* holds the data once it has changed */
     uint32_t relocations; /* the section that holds them, or 0 */
+    bool is_comdat;       /* the linker may drop it for another object's copy */
 } Section;
 
 typedef struct {

@@ -85,7 +85,9 @@ static GBytes *assemble(Elf *elf, const Object *object, size_t size)
     const Elf64_Ehdr *header = elf64_getehdr(elf);
     memcpy(file, header, sizeof *header);
     for (guint i = 0; i < object->sections->len; i++) {
-        const Elf64_Shdr *section = elf64_getshdr(elf_getscn(elf, i));
+        Elf64_Shdr *section = elf64_getshdr(elf_getscn(elf, i));
+        if (section->sh_flags & SHF_COMPRESSED) /* binutils before 2.32 reject libelf's choice */
+            section->sh_addralign = object_section(object, i)->header.sh_addralign;
         memcpy(file + header->e_shoff + i * sizeof *section, section, sizeof *section);
         if (i && section->sh_type != SHT_NOBITS)
             memcpy(file + section->sh_offset, object_section(object, i)->data.data,

@@ -105,8 +105,7 @@ static void add_functions(const Scan *scan, guint member, GPtrArray *symbols)
             g_ptr_array_add(scan->functions, function);
             if (!is_function(symbol))
                 function_skip(function, "its symbol is not typed as a function, and may be data");
-            if (section->header.sh_flags & SHF_GROUP ||
-                g_str_has_prefix(section->name, ".gnu.linkonce."))
+            if (section->is_comdat || g_str_has_prefix(section->name, ".gnu.linkonce."))
                 function_skip(function, "inline or template code, which any object may define");
         } else if (!is_function(symbol)) {
             function_skip(function, "a label that is no function shares its address");

@@ -7,6 +7,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 static GPtrArray *dynamic_strings(const char *path, Elf64_Sxword tag)
 {
@@ -40,7 +41,12 @@ GPtrArray *needed_by(const GPtrArray *paths, const GPtrArray *folders)
 {
     g_autoptr(GPtrArray) search = words_new();
     words_add_split(search, getenv("LD_LIBRARY_PATH") ? getenv("LD_LIBRARY_PATH") : "", ":");
-    words_add_all(search, folders);
+    for (guint i = 0; i < folders->len; i++) {
+        /* The loader knows the system's own, and a sysroot's would keep ldd from running. */
+        g_autofree char *libc = g_build_filename(folders->pdata[i], "libc.so.6", NULL);
+        if (access(libc, F_OK) != 0)
+            words_add(search, folders->pdata[i]);
+    }
     g_autofree char *joined = words_join(search, ":");
     g_autoptr(GPtrArray) command = words_new();
     words_add(command, "env");

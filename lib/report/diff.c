@@ -124,10 +124,10 @@ static void add_samples(json_t *object, const Compared *row, guint runs, bool fl
     for (guint i = 0; i < runs; i++) {
         g_autofree char *label = label_of(i);
         if (flat) {
-            json_object_set_new(calls, label, json_real(row->samples[i].calls));
+            json_object_set_new(calls, label, keys_count(row->samples[i].calls));
             json_object_set_new(seconds, label, json_real(row->samples[i].seconds));
         } else {
-            json_array_append_new(calls, json_real(row->samples[i].calls));
+            json_array_append_new(calls, keys_count(row->samples[i].calls));
             json_array_append_new(seconds, json_real(row->samples[i].seconds));
         }
     }

@@ -47,13 +47,18 @@ json_t *keys_add_site(json_t *object, const Site *site)
     return object;
 }
 
+json_t *keys_count(double count)
+{
+    return count < 0x1p63 && count == floor(count) ? json_integer((json_int_t)count)
+                                                   : json_real(count);
+}
+
 /* `names` are the keys of the value, of its rank and of its thread. */
 static void add_extreme(json_t *keys, const char *const *names, Measure measure, double value,
                         Participant who, bool of_threads)
 {
     json_object_set_new(keys, names[0],
-                        measure == MEASURE_CALLS && value < 0x1p63 ? json_integer((json_int_t)value)
-                                                                   : json_real(value));
+                        measure == MEASURE_CALLS ? keys_count(value) : json_real(value));
     if (who.rank != WRAP_NO_RANK)
         set_count(keys, names[1], who.rank);
     if (of_threads)

@@ -8,6 +8,9 @@
 #define FUNCTION_KEYS "library", "symbol", "name"
 #define SITE_KEYS "caller", "file", "line"
 
+/* An integer, unless it is a mean that is none. */
+json_t *keys_count(double count);
+
 json_t *keys_add_function(json_t *object, const RunFunction *function);
 json_t *keys_add_site(json_t *object, const Site *site);
 /* Adds the figures that apply. `spread` is across ranks, and may be NULL. */
