@@ -66,9 +66,8 @@ static Function **place_of(const Library *library, uintptr_t value)
     return &library->by_address[index & library->mask];
 }
 
-static bool index_functions(Library *library)
+static bool index_functions(Library *library, size_t count)
 {
-    const size_t count = dynamic_symbol_count(library->dynamic);
     for (library->mask = 1; library->mask < count + count / 4;)
         library->mask = 2 * library->mask + 1;
     library->by_address = space_anywhere((library->mask + 1) * sizeof(Function *));
@@ -119,14 +118,15 @@ Library *library_open(const Dynamic *dynamic, Span settings, Demangler *demangle
     if (!library)
         return NULL;
     library->dynamic = dynamic;
-    library->space = space_near(dynamic);
+    const size_t symbol_count = dynamic_symbol_count(dynamic);
+    library->space = space_near(dynamic, symbol_count);
     library->rules = gather_rules(settings, "rule", &filtering);
     library->watch_rules = gather_rules(settings, "watch", &filtering);
     library->bindings = fields_get(settings, "bindings");
     library->demangle = filtering ? demangle : NULL;
     library->note = make_note(library->space, settings);
-    return library->rules && library->watch_rules && library->note && index_functions(library) &&
-                   mark_seen_inside(library, settings)
+    return library->rules && library->watch_rules && library->note &&
+                   index_functions(library, symbol_count) && mark_seen_inside(library, settings)
                ? library
                : NULL;
 }

@@ -7,7 +7,12 @@
 #include <sys/mman.h>
 #include <sys/resource.h>
 
-enum { CODE_SIZE = 16 << 20, DATA_SIZE = 48 << 20, SIZE = CODE_SIZE + DATA_SIZE };
+enum {
+    LARGEST = 64 << 20,
+    SMALLEST = 1 << 20,
+    FOR_A_SYMBOL = 1024, /* its names, and stubs for a few modules that call it */
+    CODE_PART = 4,       /* a quarter of a space is for code */
+};
 
 struct Space {
     Space *next;
@@ -29,15 +34,16 @@ static void *take(Arena *arena, size_t size)
     return arena->next - size;
 }
 
-static Space *add_space(char *memory, bool code_first)
+static Space *add_space(char *memory, size_t size, bool code_first)
 {
-    SYSTEM_CALL(SYS_madvise, memory, SIZE, MADV_NOHUGEPAGE);
-    char *code = code_first ? memory : memory + DATA_SIZE;
-    char *data = code_first ? memory + CODE_SIZE : memory;
+    SYSTEM_CALL(SYS_madvise, memory, size, MADV_NOHUGEPAGE);
+    const size_t code_size = size / CODE_PART, data_size = size - code_size;
+    char *code = code_first ? memory : memory + data_size;
+    char *data = code_first ? memory + code_size : memory;
     Space *space = (void *)data;
     *space = (Space){.next = spaces,
-                     .code = {code, code + CODE_SIZE},
-                     .data = {data + sizeof *space, data + DATA_SIZE},
+                     .code = {code, code + code_size},
+                     .data = {data + sizeof *space, data + data_size},
                      .unsealed = code};
     start_mirror_entry(&space->trampoline);
     return spaces = space;
@@ -46,40 +52,64 @@ static Space *add_space(char *memory, bool code_first)
 static Space *first_space(void)
 {
     static Space *first;
-    char *memory = first ? NULL : system_map(SIZE);
+    char *memory = first ? NULL : system_map(LARGEST);
     if (memory)
-        first = add_space(memory, false); /* its code is then nearest to what is loaded already */
+        first =
+            add_space(memory, LARGEST, false); /* its code is nearest to what is loaded already */
     ran_out |= !first;
     return first;
 }
 
-static bool is_in_reach(Range code, uintptr_t end)
+static bool is_in_reach(Range code, uintptr_t start, uintptr_t end)
 {
-    const uintptr_t start = end - CODE_SIZE;
     return (end > code.high ? end : code.high) - (start < code.low ? start : code.low) < ARCH_REACH;
 }
 
 /* The kernel takes the address as a wish, and grants it if the place is free. */
-static Space *try_place(uintptr_t address, bool code_first)
+static Space *try_place(uintptr_t address, size_t size, bool code_first)
 {
-    const long given = SYSTEM_CALL(SYS_mmap, address, SIZE, PROT_READ | PROT_WRITE,
+    const long given = SYSTEM_CALL(SYS_mmap, address, size, PROT_READ | PROT_WRITE,
                                    MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if ((uintptr_t)given == address)
-        return add_space((char *)address, code_first);
+        return add_space((char *)address, size, code_first);
     if (given >= 0)
-        SYSTEM_CALL(SYS_munmap, given, SIZE);
+        SYSTEM_CALL(SYS_munmap, given, size);
     return NULL;
 }
 
 /* The main stack keeps the room that the kernel has promised it: its limit, or 128 MiB. */
-static bool is_kept_for_stack(uintptr_t address)
+static Range room_for_stack(void)
 {
     const uint64_t least = 128 << 20, most = UINT64_C(1) << 40, guard = 16 << 20;
     uint64_t limits[2] = {most, most};
     SYSTEM_CALL(SYS_prlimit64, 0, RLIMIT_STACK, NULL, limits);
-    const uint64_t room = limits[0] < least ? least : limits[0] < most ? limits[0] : most;
+    const uint64_t room = guard + (limits[0] < least ? least : limits[0] < most ? limits[0] : most);
     const uintptr_t top = this_copy.hub->first_stack;
-    return address < top && address + SIZE + room + guard > top;
+    return (Range){top > room ? top - room : 0, top};
+}
+
+/* Looks below the module and then above it, and puts the space's code on the nearer side. */
+static Space *add_space_beside(Range module, Range code, size_t size)
+{
+    enum { MOST_TRIES = 128 };
+    const size_t code_size = size / CODE_PART;
+    const size_t step = code_size > ARCH_REACH / MOST_TRIES ? code_size : ARCH_REACH / MOST_TRIES;
+    Space *added = NULL;
+    for (uintptr_t end = module.low & -(uintptr_t)LARGEST_PAGE;
+         !added && end > size + step && is_in_reach(code, end - code_size, end); end -= step)
+        added = try_place(end - size, size, false);
+    const Range stack = room_for_stack();
+    for (uintptr_t start = align_up(module.high, LARGEST_PAGE);
+         !added && is_in_reach(code, start, start + code_size); start += step)
+        if (start + size < stack.low || start > stack.high)
+            added = try_place(start, size, true);
+    return added;
+}
+
+static bool has_room(const Space *space, size_t size)
+{
+    return (size_t)(space->code.end - space->code.next) >= size / CODE_PART &&
+           (size_t)(space->data.end - space->data.next) >= size - size / CODE_PART;
 }
 
 static Range code_of(const Module *module)
@@ -95,21 +125,19 @@ static Range code_of(const Module *module)
     return code;
 }
 
-Space *space_near(const Dynamic *module)
+Space *space_near(const Dynamic *module, size_t symbol_count)
 {
     const Range code = code_of(&module->module);
+    const size_t guess = SMALLEST / 2 + symbol_count * FOR_A_SYMBOL;
+    const size_t needed = guess < LARGEST / 2 ? guess : LARGEST / 2;
     Space *const first = first_space();
     for (Space *space = spaces; space; space = space->next)
-        if (is_in_reach(code, (uintptr_t)space->code.end))
+        if (has_room(space, needed) &&
+            is_in_reach(code, (uintptr_t)space->code.next, (uintptr_t)space->code.end))
             return space;
     Space *added = NULL;
-    for (uintptr_t end = module->range.low & -(uintptr_t)LARGEST_PAGE;
-         !added && end > SIZE && is_in_reach(code, end); end -= CODE_SIZE)
-        added = try_place(end - SIZE, false);
-    for (uintptr_t start = align_up(module->range.high, LARGEST_PAGE);
-         !added && is_in_reach(code, start + CODE_SIZE) && !is_kept_for_stack(start);
-         start += CODE_SIZE)
-        added = try_place(start, true);
+    for (size_t size = LARGEST; !added && size >= needed; size /= 8)
+        added = add_space_beside(module->range, code, size);
     return added ? added : first;
 }
 

@@ -142,13 +142,13 @@ end arch_enter_\mode
 /* Every mode returns through here, with the stub's number in x16. Then x16 is the Frame. */
 function leave_stub, 64
 .Lleave:
-    .cfi_remember_state
     cfi_in_stub
     adrp    x17, return_table
     add     x17, x17, x16, lsl #5
     ldr     x30, [x17, :lo12:return_table]
-    .cfi_restore_state
     .cfi_def_cfa sp, 0
+    .cfi_restore sp
+    .cfi_restore x30
     save_registers
     load_thread
     cbz     x17, .Lreturn
