@@ -10,6 +10,11 @@ arm64_kernel() {
         sed -n 's/^VERSION_ID="\([0-9]*\)"$/debian-installer-\1-netboot-arm64/p' /etc/os-release
 }
 
+# for_command COMMAND PACKAGE: for a command that may have come by another way.
+for_command() {
+    command -v "$1" >/dev/null || echo "$2"
+}
+
 packages_of() {
     case $1 in
     build) echo gcc libc6-dev pkg-config binutils binutils-dev libiberty-dev libelf-dev libdw-dev \
@@ -22,7 +27,9 @@ packages_of() {
         environment-modules mpich libmpich-dev libomp-dev chromium \
         gcc-aarch64-linux-gnu g++-aarch64-linux-gnu gfortran-aarch64-linux-gnu \
         libc6-dev-arm64-cross qemu-user qemu-system-arm cpio gdb-multiarch "$(arm64_kernel)" \
-        libopen-trace-format2-dev otf2-tools time "$(command -v npm >/dev/null || echo npm)" ;;
+        libopen-trace-format2-dev otf2-tools time "$(for_command npm npm)" \
+        "$(for_command ld.gold binutils-gold)" \
+        "$(for_command aarch64-linux-gnu-ld.gold binutils-gold-aarch64-linux-gnu)" ;;
     lint) echo clang-format clang-tidy shellcheck ;;
     bench) echo uftrace clang libgmp-dev liblapack-dev libssl-dev petsc-dev openmpi-bin \
         libopen-trace-format2-dev chromium jq g++ gromacs libhdf5-dev libicu-dev libopenblas-pthread-dev ;;
@@ -60,8 +67,13 @@ if ! $name_only; then
     echo "Installing the packages that this needs: ${missing[*]}"
     if "${as_root[@]}" true 2>/dev/null; then
         "${as_root[@]}" apt-get update -qq
+        mapfile -t offered < <(apt-cache --no-all-versions show "${missing[@]}" 2>/dev/null |
+            sed -n 's/^Package: //p')
+        for package in "${missing[@]}"; do
+            [[ " ${offered[*]} " == *" $package "* ]] || echo "apt offers no $package; going on without it."
+        done
         exec "${as_root[@]}" DEBIAN_FRONTEND=noninteractive \
-            apt-get install -y -qq --no-install-recommends "${missing[@]}"
+            apt-get install -y -qq --no-install-recommends "${offered[@]}"
     fi
 fi
 echo "These packages are missing: ${missing[*]}" >&2

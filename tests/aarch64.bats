@@ -173,7 +173,7 @@ END
     printf '%s\n.text\n.space 140 << 20\n' "$ASSEMBLY_END" >gap.s
     gcc -c main.c gap.s
     for linker in bfd lld; do
-        both gcc -fuse-ld=$linker main.o gap.o libdemo.a
+        both gcc -fuse-ld="$linker" main.o gap.o libdemo.a
         same
         counted one=1 two=2
         [[ $(nm wrapped) =~ veneer|Thunk ]]

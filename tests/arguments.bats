@@ -4,7 +4,8 @@ load helper
 
 # split SYMBOL: its rows, as a sorted array of values and calls.
 split() {
-    wrapprof --format=json run | jq -c --arg s "$1" '[.functions[] | select(.symbol == $s) | .by_arguments[]? | [.values, .calls]] | sort'
+    wrapprof --format=json run | jq -c --arg s "$1" '[.functions[] | select(.symbol == $s) | .by_arguments[]? | [.values, .calls]]
+        | sort | (.. | numbers) += 0' # or newer releases of jq keep 2.0 apart from 2
 }
 
 mixed_program() {

@@ -17,10 +17,10 @@ partial_program() {
 }
 
 @test "an archive: called, referred to, and not used, with any linker and stripped" {
-    need ld.gold ld.lld ld.mold
+    find_linkers
     partial_program
-    for linker in bfd gold lld mold; do
-        both gcc -s -fuse-ld=$linker -Wl,--gc-sections main.c fallback.c libdemo.a
+    for linker in bfd "${LINKERS[@]}"; do
+        both gcc -s -fuse-ld="$linker" -Wl,--gc-sections main.c fallback.c libdemo.a
         same
         usage two=called apply=referenced rare=referenced one=unused beside=unused
     done
@@ -56,12 +56,12 @@ partial_program() {
     gcc -shared rare.o -o librare.so
     gcc -shared -fPIC -x c - -o liblater.so <<<'int later(void) { return 5; }'
     cat >loader.c <<<'void *dlopen(const char *, int); int dlclose(void *); __attribute__((constructor)) void load(void) { dlclose(dlopen("./liblater.so", 2)); }'
-    both --wrap=demo,rare gcc main.c fallback.c loader.c -L. -lrare libdemo.a -Wl,-rpath,"$PWD"
+    both --wrap=demo,rare gcc main.c fallback.c loader.c -L. -lrare libdemo.a -ldl -Wl,-rpath,"$PWD"
     same
     equal "$(wrapprof coverage run | grep '^rare')" "rare: 0 of 2 functions called, 1 referred to but never called, 1 not used"
     holds '[.libraries[].name] == ["demo"]'
     gcc -shared one.o two.o apply.o -o libdemo.so
-    gcc main.c fallback.c loader.c -L. -lrare -ldemo -Wl,-rpath,"$PWD" -o plain
+    gcc main.c fallback.c loader.c -L. -lrare -ldemo -ldl -Wl,-rpath,"$PWD" -o plain
     same_under_wraprun --wrap=demo,./liblater.so
     usage two=called apply=referenced one=unused later=unused
 }

@@ -90,13 +90,13 @@ links() {
 }
 
 @test "a library inside a linker script is found, and so is one that is a script" {
-    need ld.gold ld.lld ld.mold
+    find_linkers
     demo_program
     mkdir lib
     mv libdemo.a lib
     echo '/* GROUP(decoy.a) */ GROUP ( "libdemo.a" AS_NEEDED ( -lm ) )' >lib/libouter.so
-    for linker in bfd gold lld mold; do
-        links gcc -fuse-ld=$linker main.c -Llib -louter
+    for linker in bfd "${LINKERS[@]}"; do
+        links gcc -fuse-ld="$linker" main.c -Llib -louter
     done
     echo 'INPUT(-ldemo)' >lib/libsuite.a
     links --wrap=suite gcc main.c -Llib -lsuite

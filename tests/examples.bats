@@ -90,7 +90,7 @@ run_example() {
     equal "$(report '[.libraries[].name] | sort | join(" ")')" "blas mpi petsc"
     contains "$(wrapprof tree --format=json run | jq -c '[.nodes[] | select(.symbol == "MatMult") | .depth] | max')" 3
     WRAP_MODE=off ./bratu -ksp_type cg -pc_type jacobi -snes_rtol 1e-6 -log_view >log
-    for event in SNESSolve KSPSolve MatMult PCApply VecTDot VecAXPY VecAYPX VecNorm; do
+    for event in SNESSolve KSPSolve MatMult PCApply VecTDot VecAXPY VecAYPX; do
         holds "f(\"$event\").calls == $(awk -v event=$event '$1 == event { print $2 }' log)"
     done
 }

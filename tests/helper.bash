@@ -13,7 +13,8 @@ setup() {
     export PATH=$BUILD/bin:$PATH HOME=$BATS_TEST_TMPDIR/home TMPDIR=$BATS_TEST_TMPDIR/tmp LC_ALL=C.UTF-8
     # A command that dies leaves its memory to the system; a sanitizer's finding is no status 1.
     export ASAN_OPTIONS=detect_leaks=0:exitcode=99 UBSAN_OPTIONS=exitcode=99
-    export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1
+    export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_btl=^tcp
+    export OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
     mkdir "$HOME" "$TMPDIR" "$BATS_TEST_TMPDIR/work"
     cd "$BATS_TEST_TMPDIR/work" || return
     [ -z "${TEST_EMULATED:-}" ] || emulate_aarch64
@@ -70,6 +71,25 @@ missing() {
     skip "$1 is missing"
 }
 
+# find_linkers [COMPILER]: sets LINKERS to those besides GNU ld that the compiler can use.
+find_linkers() {
+    local linker
+    LINKERS=()
+    for linker in gold lld mold; do
+        if "${1:-gcc}" -fuse-ld=$linker -Wl,--gc-sections -x c - -o "$TMPDIR/probe" 2>/dev/null \
+            <<<'int main(void) { return 0; }'; then
+            LINKERS+=("$linker")
+        elif [ -n "${CI:-}" ]; then
+            fail "${1:-gcc} cannot link with $linker"
+        fi
+    done
+}
+
+need_linker() {
+    find_linkers
+    [[ " ${LINKERS[*]} " == *" $1 "* ]] || missing "a gcc that links with $1"
+}
+
 equal() {
     [ "$1" = "$2" ] || fail "expected: $2" "     got: $1"
 }
@@ -123,6 +143,12 @@ int main(void)
 END
 }
 
+# With one of toolchains.sh's, there is then nothing to compare.
+plain_fails() {
+    [ -n "${TEST_TOOLCHAIN:-}" ] || return 1
+    skip "the plain program fails with this toolchain"
+}
+
 # both [--wrap...] COMPILER ARGUMENTS...: links ./plain and ./wrapped. Wraps `demo` unless told.
 both() {
     local options=()
@@ -131,14 +157,14 @@ both() {
         shift
     done
     [[ ${options[*]} == *--wrap=* ]] || options+=(--wrap=demo)
-    "$@" -o plain
+    "$@" -o plain || plain_fails
     wrapcc "${options[@]}" "$@" -o wrapped
 }
 
 # program [FLAGS...] <SOURCE: both, for a C program and libdemo.a.
 program() {
     cat >main.c
-    both gcc -O2 -g -D_GNU_SOURCE -pthread main.c libdemo.a "$@"
+    both gcc -O2 -g -D_GNU_SOURCE -pthread main.c libdemo.a "$@" -ldl
 }
 
 # same [ARGUMENTS...]: both programs print the same and end with $STATUS, by default 0. The wrapped
@@ -147,7 +173,7 @@ same() {
     rm -rf run
     run timeout 120 "${LAUNCH[@]}" ./plain "$@"
     local plain_output=$output
-    equal "plain: $status" "plain: ${STATUS:-0}"
+    equal "plain: $status" "plain: ${STATUS:-0}" || plain_fails
     local launch=("${LAUNCH[@]}")
     [ -z "${TEST_EMULATED:-}" ] || [ "$(head -c2 wrapped)" != '#!' ] || launch=()
     WRAP_OUT=run run timeout 120 "${launch[@]}" ./wrapped "$@"
@@ -159,7 +185,7 @@ same() {
 same_under_wraprun() {
     rm -f wrapped
     printf '#!/bin/sh\nexec wraprun %s %s ./plain "$@"\n' "$*" \
-        "${TEST_EMULATED:+${LAUNCH[*]} -E LD_PRELOAD=$BUILD/lib/wrapcc/aarch64/libwrapcc-preload.so}" >wrapped
+        "${TEST_EMULATED:+env ${LAUNCH[*]} -E LD_PRELOAD=$BUILD/lib/wrapcc/aarch64/libwrapcc-preload.so}" >wrapped
     chmod +x wrapped
     same
 }

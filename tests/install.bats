@@ -59,15 +59,15 @@ load helper
 }
 
 @test "several archives survive strip -g and ranlib, and link whole into one program" {
-    need ld.gold ld.lld ld.mold
+    find_linkers
     demo_program -g
     LIBRARY=extra member three.c -g <<<'int two(void); __attribute__((constructor)) void three(void) { two(); }'
     gcc main.c -Wl,--whole-archive libextra.a libdemo.a -Wl,--no-whole-archive -o plain
     wrapgen rewrite --in-place libdemo.a libextra.a
     strip -g libdemo.a libextra.a
     ranlib libdemo.a libextra.a
-    for linker in bfd gold lld mold; do
-        gcc -fuse-ld=$linker main.c -Wl,--whole-archive libextra.a libdemo.a -Wl,--no-whole-archive -o wrapped
+    for linker in bfd "${LINKERS[@]}"; do
+        gcc -fuse-ld="$linker" main.c -Wl,--whole-archive libextra.a libdemo.a -Wl,--no-whole-archive -o wrapped
         in_every_mode one=1 two=3 three=1
         holds '.complete and .processes == 1'
     done

@@ -43,7 +43,8 @@ END
 }
 
 @test "LAPACK over BLAS from Fortran, with the program's own xerbla, under four linkers" {
-    need gfortran liblapack.a libblas.a ld.gold ld.lld ld.mold
+    need gfortran liblapack.a libblas.a
+    find_linkers
     cat >main.f90 <<'END'
 real(8) :: a(3,3) = reshape([4,1,0,1,4,1,0,1,4], [3,3]), b(3) = [1,2,3]
 integer :: pivots(3), info
@@ -59,8 +60,8 @@ end
 END
     gfortran -c main.f90
     folder=/usr/lib/$(gcc -print-multiarch) # has the reference libraries, also where OpenBLAS stands in for them
-    for linker in bfd gold lld mold; do
-        both --wrap=lapack,blas gfortran -fuse-ld=$linker main.o -L"$folder"/{lapack,blas} -l:liblapack.a -l:libblas.a
+    for linker in bfd "${LINKERS[@]}"; do
+        both --wrap=lapack,blas gfortran -fuse-ld="$linker" main.o -L"$folder"/{lapack,blas} -l:liblapack.a -l:libblas.a
         same
         contains "$output" "caught DGESV"
         holds 'f("dgesv_").calls == 2 and f("dtrsm_").library == "blas"'

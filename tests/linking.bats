@@ -47,26 +47,27 @@ END
 
 check_hard_case() {
     same
-    equal "$output" "1 1 1 1 1 20 203 304"
+    equal "$output" "1 1 1 1 1 20 203 304" || plain_fails
     paths own_idea=1 is_known=2 alias=1 through_table=1 through_table/hidden=1 use_own_hooks=1 use_others=1
 }
 
 # matrix COMPILER
 matrix() {
-    need "$1" ld.gold ld.lld ld.mold
+    need "$1"
+    find_linkers "$1"
     MEMBER_CC=$1 hard_case -ffunction-sections -g
     "$1" -O2 -c main.c
     wrapgen rewrite libdemo.a -o libsite.a --name=demo
-    for linker in bfd gold lld mold; do
+    for linker in bfd "${LINKERS[@]}"; do
         local icf=-Wl,--icf=safe
-        [ $linker != bfd ] || icf=-Wl,-O1
+        [ "$linker" != bfd ] || icf=-Wl,-O1
         for flags in "" "-Wl,--gc-sections $icf" -static; do
             echo "$linker $flags"
             # shellcheck disable=SC2086 # several flags
-            both "$1" -fuse-ld=$linker -Wl,--fatal-warnings $flags main.o libdemo.a
+            both "$1" -fuse-ld="$linker" -Wl,--fatal-warnings $flags main.o libdemo.a
             check_hard_case
         done
-        "$1" -fuse-ld=$linker -Wl,--fatal-warnings,--gc-sections main.o libsite.a -o wrapped
+        "$1" -fuse-ld="$linker" -Wl,--fatal-warnings,--gc-sections main.o libsite.a -o wrapped
         check_hard_case
     done
 }
@@ -94,6 +95,22 @@ matrix() {
     same
 }
 
+@test "the same for code in section groups that are not COMDAT, as Red Hat's compilers make them" {
+    find_linkers
+    cat >gcc-with-notes <<'END'
+#!/bin/bash
+gcc -S "${@:1:$#-2}" -o - | sed 's/^\t\.text$/.section .text,"axG",%progbits,.text.group/' |
+    cat - <(echo '.section .gnu.build.attributes,"G",%note,.text.group') | gcc -c -x assembler - "${@:$#-1}"
+END
+    chmod +x gcc-with-notes
+    MEMBER_CC=./gcc-with-notes hard_case
+    contains "$(readelf -g address.o)" $'\ngroup section'
+    for linker in bfd "${LINKERS[@]}"; do
+        both gcc -fuse-ld="$linker" -Wl,--gc-sections main.c libdemo.a
+        check_hard_case
+    done
+}
+
 @test "the same members are pulled" {
     hard_case
     pulled() { grep -o 'libdemo.a([a-z]*\.o)' "$1" | sort -u; }
@@ -104,11 +121,11 @@ matrix() {
 }
 
 @test "--gc-sections drops a dead function, its trampoline and its undefined references" {
-    need ld.gold ld.lld ld.mold
+    find_linkers
     member mixed.c -ffunction-sections <<<'int nowhere(void); int dead(void) { return nowhere(); } int live(void) { return 0; }'
     echo 'int live(void); int main(void) { return live(); }' >main.c
-    for linker in bfd gold lld mold; do
-        both gcc -fuse-ld=$linker -Wl,--gc-sections main.c libdemo.a
+    for linker in bfd "${LINKERS[@]}"; do
+        both gcc -fuse-ld="$linker" -Wl,--gc-sections main.c libdemo.a
         same
         counted live=1
         lacks "$(nm wrapped)" dead
@@ -116,27 +133,27 @@ matrix() {
 }
 
 @test "--icf=all may fold two bodies, and the counts stay apart" {
-    need ld.gold ld.lld ld.mold
+    need_linker lld
     member twins.c -ffunction-sections -fno-ipa-icf <<<'int left(int x) { return x * 3; } int right(int x) { return x * 3; }'
     echo 'int left(int), right(int); int main(void) { return left(0) + right(0) + right(0); }' >main.c
-    for linker in gold lld mold; do
-        both gcc -fuse-ld=$linker -Wl,--icf=all main.c libdemo.a
+    for linker in "${LINKERS[@]}"; do
+        both gcc -fuse-ld="$linker" -Wl,--icf=all main.c libdemo.a
         same
         counted left=1 right=2
     done
 }
 
 @test "groups and --whole-archive work with several wrapped archives" {
-    need ld.gold ld.lld ld.mold
+    find_linkers
     LIBRARY=a member a1.c <<<'int b(int); int a(int n) { return b(n) + 1; }'
     LIBRARY=a member a2.c <<<'int last(int n) { return n; }'
     LIBRARY=b member b1.c <<<'int last(int); int b(int n) { return last(n) + 1; }'
     echo 'int a(int); int main(void) { return a(-2); }' >main.c
-    for linker in bfd gold lld mold; do
+    for linker in bfd "${LINKERS[@]}"; do
         for line in "-Wl,--start-group -la -lb -Wl,--end-group" "-la -lb -la" \
             "-Wl,--whole-archive -la -lb -Wl,--no-whole-archive"; do
             # shellcheck disable=SC2086 # several words
-            both --wrap=a,b gcc -fuse-ld=$linker main.c -L. $line
+            both --wrap=a,b gcc -fuse-ld="$linker" main.c -L. $line
             same
             paths a=1 a/b=1 a/b/last=1
         done
@@ -290,7 +307,7 @@ END
 }
 
 @test "static libm works, with its linker script and its IFUNCs" {
-    need ld.gold ld.lld ld.mold
+    find_linkers
     cat >main.c <<'END'
 #include <math.h>
 #include <stdio.h>
@@ -302,8 +319,8 @@ int main(void)
     printf("%a %d\n", sum, pointer == sin);
 }
 END
-    for linker in bfd gold lld mold; do
-        both --wrap=m gcc -static -fuse-ld=$linker main.c -lm
+    for linker in bfd "${LINKERS[@]}"; do
+        both --wrap=m gcc -static -fuse-ld="$linker" main.c -lm
         same
         counted sin=3 exp=3 pow=3 gamma=3 logl=3 # the shortest alias names the row
     done
@@ -323,7 +340,7 @@ END
 
     echo 'V1 { global: f; g; local: *; }; V2 { global: f; } V1;' >map
     both gcc -shared -Wl,--version-script=map,--whole-archive libdemo.a -Wl,--no-whole-archive
-    exported() { nm -D --defined-only "$1" | cut -d' ' -f2-; }
+    exported() { readelf -W --dyn-syms "$1" | awk '$7 ~ /^[0-9]/ { print $4, $5, $6, $8 }' | sort; }
     equal "$(exported wrapped)" "$(exported plain)"
     contains "$(exported wrapped)" f@V1
 }
@@ -346,7 +363,7 @@ END
     same
     equal "$output" 25
 
-    need ld.lld
+    need_linker lld
     ar qcS libbare.a one.o two.o
     both --wrap=bare gcc -fuse-ld=lld main.c libbare.a
     same
@@ -354,7 +371,7 @@ END
 }
 
 @test "members with more than 65,280 sections work, before or only after wrapping" {
-    need ld.lld
+    need_linker lld
     # shellcheck disable=SC2016 # an immediate
     [[ $(gcc -dumpmachine) == x86_64* ]] && code='mov $%d, %%eax' || code='mov w0, %d'
     for count in 14000 66000; do
@@ -385,7 +402,7 @@ END
 @test "a partial link keeps the wrapping" {
     demo_program
     gcc -c main.c
-    wrapcc --wrap=demo -r main.o libdemo.a -o part.o
+    wrapcc --wrap=demo -r -nostdlib main.o libdemo.a -o part.o
     gcc part.o -o wrapped
     gcc main.o libdemo.a -o plain
     same

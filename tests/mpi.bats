@@ -7,6 +7,7 @@ mpi_program() {
     cat >main.c <<END
 #include <mpi.h>
 #include <stdio.h>
+#include <unistd.h>
 #define WORLD MPI_COMM_WORLD
 static int rank, size, in[4096], out[4096];
 int main(void)
@@ -259,6 +260,7 @@ END
     for mpi in openmpi mpich; do
         use_mpi $mpi 2
         WRAP=demo mpi_program libdemo.a <<'END'
+    int one(void), two(void);
     MPI_Request request;
     MPI_Irecv(in, 9, MPI_INT, before, 0, WORLD, &request);
     one();
@@ -271,7 +273,7 @@ END
     one();
     MPI_Barrier(WORLD);
 END
-        wrapcc --wrap=mpi,demo "$MPICC" -w main.c libdemo.a -o wrapped
+        wrapcc --wrap=mpi,demo "$MPICC" main.c libdemo.a -o wrapped
         in_every_mode MPI_{Init_thread,Comm_rank,Comm_size,Irecv,Pcontrol,Barrier,Finalize}=2 one=4
         moved Irecv=0:0/2:16
         holds '.program_seconds < 0.5 and (.notes[0] | contains("paused"))'
@@ -320,6 +322,7 @@ END
     both --wrap=mpi gcc main.c ./libuser.so
     same
     moved Bcast=1:4/1:4
+    need libmpich.a
     mapfile -t needed < <(ldd "$(cc -print-file-name=libmpich.so)" | awk '$3 ~ /^\// { print $3 }')
     "$MPICC" -c user.c
     both --wrap=mpi gcc main.c user.o -l:libmpich.a "${needed[@]}"

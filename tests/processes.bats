@@ -328,5 +328,36 @@ END
     # The survey of the stack takes a few more or less, as the stack happens to lie.
     [ "$(wc -l <many)" -lt $(($(wc -l <few) + 10)) ]
     lacks "$(cat many)" sleep
-    lacks "$(cat many)" sigaction
+    strace -o unwrapped ./plain 2
+    equal "$(grep -c sigaction many)" "$(grep -c sigaction unwrapped)"
+}
+
+# bats test_tags=kernel
+@test "a shared library with large ones behind it is seen by address, and the stack keeps its room" {
+    gcc -shared -fPIC -x c - -o libhuge.so <<<'char huge[300 << 20];'
+    gcc -shared -fPIC -O2 -x c - -x none ./libhuge.so -o libsmall.so <<<'extern char huge[]; int small(int x) { return x * x + huge[x]; }'
+    cat >main.c <<'END'
+#include <stdio.h>
+#include <sys/resource.h>
+int small(int);
+static int (*volatile pointer)(int) = small;
+static int descend(int mebibytes)
+{
+    volatile char room[1 << 20];
+    room[0] = 1;
+    return (mebibytes ? descend(mebibytes - 1) : pointer(3)) + room[0];
+}
+int main(void)
+{
+    struct rlimit limit;
+    getrlimit(RLIMIT_STACK, &limit);
+    limit.rlim_cur = 120 << 20;
+    printf("%d\n", descend(setrlimit(RLIMIT_STACK, &limit) ? 1 : 110));
+}
+END
+    both --wrap=small gcc main.c ./libsmall.so ./libhuge.so
+    same
+    # On AArch64 the kernel now and then leaves no room between the libraries and the stack.
+    for _ in 1 2 3; do [ -d run ] || same; done
+    counted small=1
 }

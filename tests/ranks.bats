@@ -117,7 +117,7 @@ teardown() {
     ranked_program
     WRAP_OUT=run three_ranks
     holds '.call_sites[] | select(.symbol == "one") | .line == 10 and .across_processes.calls.max == 200'
-    equal "$(wrapprof tree --format=json run | jq -c '.nodes[] | select(.symbol == "two").across_processes.inclusive_seconds | [.min, .max_rank]')" "[0,2]"
+    equal "$(wrapprof tree --format=json run | jq -c '.nodes[] | select(.symbol == "two").across_processes.inclusive_seconds | [.min + 0, .max_rank]')" "[0,2]"
     contains "$(wrapprof --format=csv --by=site run | head -1)" ",across_processes.calls.max_rank,"
     [[ $(wrapprof run) =~ one\ +100\ +81.6\ +0\ \(0\)\ +200\ \(2\) ]]
     equal "$(wrapprof --rank=1 --format=json run | jq -c '[.complete, .processes, (.functions[] | .calls)]')" "[true,1,100]"

@@ -1,8 +1,10 @@
 #!/usr/bin/env bash
-# run.sh BUILD: runs every suite, two at a time, and ends with the totals.
+# run.sh BUILD [SUITE...]: runs these suites, or else every one in each of its ways. Two run at a
+# time, and it ends with the totals.
 set -uo pipefail
 cd "$(dirname "$0")" || exit 1
 build=$1
+shift
 logs=$(mktemp -d)
 trap 'rm -rf "$logs"' EXIT
 
@@ -26,15 +28,25 @@ start() {
     run_suite "$@" &
 }
 
-[ "$(uname -m)" = aarch64 ] || TEST_EMULATED=machine start processes "$build" " on an AArch64 kernel" kernel
-for suite in "${emulated[@]}"; do
-    [ "$(uname -m)" = aarch64 ] || TEST_EMULATED=1 start "$suite" "$build" " for AArch64" '!x86_64,!native'
-done
-for file in *.bats; do
-    start "${file%.bats}" "$build" ""
-done
-for suite in "${sanitized[@]}"; do
-    start "$suite" "$build/sanitized" " under ASan and UBSan"
+start_all() {
+    local suite file
+    if [ "$(uname -m)" != aarch64 ]; then
+        TEST_EMULATED=machine start processes "$build" " on an AArch64 kernel" kernel
+        for suite in "${emulated[@]}"; do
+            TEST_EMULATED=1 start "$suite" "$build" " for AArch64" '!x86_64,!native'
+        done
+    fi
+    for file in *.bats; do
+        start "${file%.bats}" "$build" ""
+    done
+    for suite in "${sanitized[@]}"; do
+        start "$suite" "$build/sanitized" " under ASan and UBSan"
+    done
+}
+
+[ $# -gt 0 ] || start_all
+for suite in "$@"; do
+    start "$suite" "$build" ""
 done
 wait
 

@@ -45,14 +45,14 @@ END
 }
 
 @test "addresses, overrides, versions and IFUNCs are kept, however the two sides were linked" {
-    need ld.gold ld.lld ld.mold
+    find_linkers
     for library in "" -Wl,-Bsymbolic-functions "-fno-plt -Wl,-z,now $PROTECTED" -Wl,--hash-style=sysv; do
         # shellcheck disable=SC2086 # several flags
         hard_case $library
-        for flags in "" -Wl,-z,now -fno-plt "-no-pie -fno-pic" -fuse-ld={gold,lld,mold}; do
+        for flags in "" -Wl,-z,now -fno-plt "-no-pie -fno-pic" "${LINKERS[@]/#/-fuse-ld=}"; do
             echo "$library: $flags"
             # shellcheck disable=SC2086 # several flags
-            both gcc -O2 $flags main.c -L. -ldemo -Wl,-rpath,"$PWD"
+            both gcc -O2 $flags main.c -L. -ldemo -ldl -Wl,-rpath,"$PWD"
             same
             holds 'f("target").calls == 6 and f("own_idea").calls == 2 and f("picked").calls == 3
                 and .libraries[0].calls == 17 and .notes == []'
@@ -156,6 +156,11 @@ END
     paths top=1 top/outer=1 top/outer/inner=2
     equal "$(report '[.between_libraries[] | "\(.caller)>\(.callee)=\(.calls)"] | join(" ")')" "demo>outer=1 outer>inner=2"
     [[ $(wrapprof run) =~ outer\ +inner\ +2\  ]]
+
+    mkdir sysroot && cp libinner.so sysroot/libc.so.6 # as conda's compilers have another libc
+    wrapcc --wrap=inner gcc main.c libdemo.a ./libouter.so -Lsysroot -o wrapped
+    same
+    counted inner=2
 }
 
 @test "libraries opened later are seen from their constructors on, by name or by dlsym, again and again" {
@@ -181,6 +186,27 @@ END
     gcc main.c -pthread -ldl -Wl,-rpath,"$PWD" -o plain
     same_under_wraprun --wrap=inner,plugin
     paths start=20 start/inner=20 entry=20 entry/inner=20
+}
+
+@test "a library is seen by address however far it lies from those that came before" {
+    shared plugin <<<'int entry(int x) { return x * x + 1; }'
+    cp libplugin.so libsecond.so
+    cat >main.c <<'END'
+#include <dlfcn.h>
+#include <stdio.h>
+#include <sys/mman.h>
+static void use(const char *name)
+{
+    for (size_t size = 5UL << 30; size >= 4096; size /= 2) /* gaps too */
+        for (int i = 0; i < (size < 1 << 22 ? 40 : 1); i++)
+            mmap(NULL, size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    printf("%d\n", ((int (*)(int))dlsym(dlopen(name, RTLD_NOW), "entry"))(3));
+}
+int main(void) { use("./libplugin.so"), use("./libsecond.so"); }
+END
+    gcc main.c -ldl -o plain
+    same_under_wraprun --wrap=plugin,second
+    holds '[.libraries[].calls] == [1, 1] and .notes == []'
 }
 
 # bats test_tags=native

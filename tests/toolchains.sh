@@ -1,0 +1,80 @@
+#!/usr/bin/env bash
+# toolchains.sh BUILD [NAME...]: builds the runtime, and runs the suites that link programs, with other
+# toolchains than the system's. micromamba installs them from conda-forge, under BUILD/toolchains.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+build=$1
+shift
+[ $# -gt 0 ] || set -- oldest newest intel
+triple=$(uname -m)-conda-linux-gnu
+suites=(calls stacks unwinding linking shared source arguments regions processes recording openmp driver
+    control coverage scan)
+
+install() { micromamba "$1" --quiet --yes --always-copy --prefix "$prefix" --channel conda-forge "${@:2}"; }
+
+# shim COMMAND PROGRAM [ARGUMENT...]
+shim() {
+    printf '#!/bin/sh\nexec %s "$@"\n' "$(printf '%q ' "${@:2}")" >"$shims/$1"
+    chmod +x "$shims/$1"
+}
+
+# Programs run on the toolchain's C library, and see the system's other libraries last.
+use_gcc() {
+    local libc=$prefix/$triple/sysroot/lib64 tool
+    local folders=$libc:$prefix/lib:/usr/lib/${triple/conda-/}
+    printf '*link:\n+ -rpath-link .:%s %%{!static:%%{!static-pie:%%{!r:%%{!shared:%s}}}}\n' "$folders" \
+        "--disable-new-dtags -rpath $folders -dynamic-linker $(echo "$libc"/ld-linux-*)" >"$shims/specs"
+    for tool in gcc g++ gfortran; do
+        shim $tool "$prefix/bin/$triple-$tool" -specs="$shims/specs" -idirafter /usr/include
+    done
+    shim system-gcc env PATH="$PATH" gcc # the system's MPI needs the system's C library
+    export OMPI_CC=$shims/system-gcc MPICH_CC=$shims/system-gcc
+    shim cc "$shims/gcc"
+    shim c++ "$shims/g++"
+    for tool in ld ld.bfd ar nm objcopy strip gcc-ar; do
+        ln -s "$prefix/bin/$triple-$tool" "$shims/$tool"
+    done
+}
+
+use_oldest() {
+    if [ ! -d "$prefix" ]; then
+        install create {gcc,gxx,gfortran}_impl_linux-64=8.5 sysroot_linux-64=2.28
+        install install --no-deps binutils_impl_linux-64=2.31
+        # That linker is too old for the debug sections and notes of the compiler's own files.
+        find "$prefix/lib/gcc" "$prefix/$triple/lib" -type f -name '*.[ao]' \
+            -exec objcopy --strip-debug --remove-section=.note.gnu.property {} \;
+    fi
+    use_gcc
+}
+
+use_newest() {
+    [ -d "$prefix" ] || install create gcc gxx gfortran clang clangxx lld mold llvm-tools compiler-rt
+    use_gcc
+    ln -s "$prefix"/bin/{clang,clang++,ld.lld,ld.mold,llvm-ar} "$shims"
+}
+
+# Intel's compilers stand in for clang, on which they are built.
+use_intel() {
+    [ -d "$prefix" ] || install create dpcpp_impl_linux-64
+    shim clang "$prefix/bin/icx"
+    shim clang++ "$prefix/bin/icpx"
+    ln -s "$prefix/bin/compiler/llvm-ar" "$shims"
+}
+
+failed=0
+for name in "$@"; do
+    home=$build/toolchains/$name
+    prefix=$home/prefix shims=$home/shims
+    rm -rf "$shims" "$home/build"
+    mkdir -p "$shims" "$home/build"
+    unset OMPI_CC MPICH_CC
+    "use_$name"
+    cp -a "$build"/{bin,include,lib,libexec,share} "$home/build"
+    mkdir "$home/build/objects"
+    cp -a "$build"/objects/{prerequisites,tools,tools.a} "$home/build/objects"
+    ln -s "$build/node_modules" "$home/build"
+    PATH=$shims:$PATH make --no-print-directory -s -j"$(nproc)" runtime-only BUILD="$home/build" OTHER_TARGETS= >/dev/null
+    echo "# With the $name toolchain"
+    PATH=$shims:$PATH TEST_TOOLCHAIN=$name tests/run.sh "$home/build" "${suites[@]}" || failed=1
+done
+exit $failed
