@@ -236,6 +236,48 @@ END
     contains "$(wrapprof run)" "Past the limit of timed call sites"
 }
 
+@test "an archive built with -fno-plt keeps its addresses, and its own calls are not counted" {
+    find_linkers
+    for flags in "-O2 -fPIC" "-O2 -fpic -mbranch-protection=standard" "-O0 -fPIC" "-Os -fPIC -ffunction-sections"; do
+        echo "$flags"
+        rm -f libdemo.a
+        # shellcheck disable=SC2086 # several flags
+        member leaves.c -fno-plt $flags <<'END'
+int leaf(int x) { return x + 1; }
+int handler(int x) { return -1000; }
+int is_self(void *f) { return f == is_self; }
+END
+        # shellcheck disable=SC2086 # several flags
+        member callers.c -fno-plt $flags <<'END'
+int leaf(int), handler(int), is_self(void *);
+int loop(int n) { int sum = 0; while (n--) sum += leaf(n) + leaf(sum); return sum; }
+int tail(int x) { return leaf(2 * x); }
+int pass_self(void) { return is_self(is_self) + 1; }
+int either(int (*given)(int), int x) { return (given ? given : leaf)(x) + 1; }
+int cases(int x) { switch (x) { case 0: return leaf(1); case 1: return 7; case 2: return handler(2); case 3: return leaf(x) * 3; case 4: return 9; case 5: return loop(2); } return 0; }
+END
+        cat >main.c <<'END'
+#include <stdio.h>
+int loop(int), tail(int), pass_self(void), either(int (*)(int), int), cases(int);
+int main(void)
+{
+    printf("%d %d %d %d", loop(5), tail(3), pass_self(), either(tail, 4));
+    for (int i = 0; i < 7; i++)
+        printf(" %d", cases(i));
+}
+END
+        for linker in bfd "${LINKERS[@]}"; do
+            both gcc -fuse-ld="$linker" -Wl,--gc-sections main.c libdemo.a
+            same
+            # -Os shares one branch among calls of different functions.
+            [[ $flags == -Os* ]] || paths loop=1 tail=1 pass_self=1 either=1 either/tail=1 cases=7
+        done
+    done
+    both --wrap-scope=all gcc main.c libdemo.a
+    same
+    holds 'f("leaf").calls == 18'
+}
+
 # A PLT has no unwind rules on this processor.
 @test "a signal may arrive between any two instructions, and find main from there" {
     demo_library

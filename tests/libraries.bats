@@ -84,7 +84,7 @@ int main(void)
     return sqlite3_close(base);
 }
 END
-    both --wrap=sqlite3 gcc main.c -l:libsqlite3.a -lm
+    both --wrap=sqlite3 gcc main.c -l:libsqlite3.a -lm -ldl -pthread
     same
     equal "${lines[2]}" 499500
     holds 'f("sqlite3_exec").calls == 3'

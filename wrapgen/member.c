@@ -27,6 +27,7 @@ typedef struct {
     GHashTable *originals;
     Object *object;
     Stamper stamper;
+    Fate *fates;         /* by symbol */
     GHashTable *entries; /* for each Function, the Symbol of its trampoline */
     uint32_t names, names_anchor, settings;
 } Editor;
@@ -125,18 +126,34 @@ static uint32_t inside_of(Editor *editor, Fate *fate)
 }
 
 /* Calls within a member are never measured, in any scope. */
-static void redirect(Editor *editor, uint32_t section, Fate *fates)
+static bool hides_calls(const Fate *fate)
 {
-    size_t count = 0;
-    Elf64_Rela *relocation = object_relocations(editor->object, section, &count);
-    const Span code = object_code(editor->object, section);
+    return fate->original && (fate->defined || !fate->function->seen_inside);
+}
+
+static Blanks blanks_for_call(uint32_t symbol, void *context)
+{
+    Editor *editor = context;
+    Fate *fate = &editor->fates[symbol];
+    return hides_calls(fate) ? (Blanks){.body = inside_of(editor, fate), .function = fate->public}
+                             : (Blanks){0};
+}
+
+static void redirect(Editor *editor, uint32_t section)
+{
+    Object *object = editor->object;
+    size_t count = 0, with_added = 0;
+    object_relocations(object, section, &count);
+    if (object->target->route_calls)
+        object->target->route_calls(&editor->stamper, section, blanks_for_call, editor);
+    Elf64_Rela *relocation = object_relocations(object, section, &with_added);
+    const Span code = object_code(object, section);
     for (; count--; relocation++) {
-        Fate *fate = &fates[ELF64_R_SYM(relocation->r_info)];
+        Fate *fate = &editor->fates[ELF64_R_SYM(relocation->r_info)];
         if (!fate->original)
             continue;
         const bool unmeasured =
-            editor->object->target->classify(relocation, code).use == USE_CALL &&
-            (fate->defined || !fate->function->seen_inside);
+            object->target->classify(relocation, code).use == USE_CALL && hides_calls(fate);
         const uint32_t target = unmeasured ? inside_of(editor, fate) : fate->public;
         relocation->r_info = ELF64_R_INFO(target, ELF64_R_TYPE(relocation->r_info));
     }
@@ -159,11 +176,12 @@ void member_rewrite(const Renamed *renamed, void *data)
 
     const guint section_count = object->sections->len, symbol_count = object->symbols->len;
     g_autofree Fate *fates = g_new0(Fate, symbol_count);
+    editor.fates = fates;
     for (guint i = 1; i < symbol_count; i++)
         fates[i] = settle(&editor, &context->scan->members[member], i);
     for (guint i = 1; i < section_count; i++)
         if (!section_describes_code(object_section(object, i)))
-            redirect(&editor, i, fates);
+            redirect(&editor, i);
     g_bytes_unref(archive_member(archive, member)->bytes);
     archive_member(archive, member)->bytes = object_save(object);
 }

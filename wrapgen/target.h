@@ -34,6 +34,18 @@ typedef struct {
  * differ in length, it may take other bytes for one. */
 typedef bool LeadFinder(Span code, size_t *place, Lead *lead);
 
+/* The symbols of an object that a template's BODY, FUNCTION and DESCRIPTOR stand for. */
+typedef struct {
+    uint32_t body, function, descriptor;
+    uint32_t section; /* the code that the copy is added to, or 0 for a section of its own */
+} Blanks;
+
+typedef struct Stamper Stamper;
+/* Gives a function's public symbol and, as the body, where its unmeasured calls go; or zeros. */
+typedef Blanks BlanksFinder(uint32_t symbol, void *context);
+/* Sends a section's calls there, where no relocation shows them to be calls. */
+typedef void CallRouter(Stamper *stamper, uint32_t section, BlanksFinder *find, void *context);
+
 typedef struct {
     const char *name;              /* its folder under lib/wrapcc, and the start of its triple */
     const char *const *emulations; /* the linker's -m, up to a NULL */
@@ -48,6 +60,7 @@ typedef struct {
     LeadFinder *next_branch;  /* calls or jumps */
     /* The slot that the PLT entry at the start of `code` jumps through, or 0. */
     uint64_t (*slot_of_entry)(Span code, uint64_t start);
+    CallRouter *route_calls; /* NULL if there are no such calls */
 } Target;
 
 extern const Target target_x86_64, target_aarch64;

@@ -43,7 +43,7 @@ static void start_unwind_entries(Stamper *stamper)
     stamper->common_entry = object_append(object, section, common.data, common.size);
 }
 
-static void add_unwind_entry(Stamper *stamper, uint32_t code)
+static void add_unwind_entry(Stamper *stamper, const Symbol *code)
 {
     Object *object = stamper->object;
     if (!stamper->unwind_section)
@@ -51,12 +51,13 @@ static void add_unwind_entry(Stamper *stamper, uint32_t code)
     const size_t start = object_section(object, stamper->unwind_section)->data.size;
     struct {
         uint32_t length, distance_to_common, address, size, no_rules[2];
-    } entry = {.size = (uint32_t)object_section(object, code)->data.size};
+    } entry = {.size = (uint32_t)code->entry.st_size};
     entry.length = sizeof entry - sizeof entry.length;
     entry.distance_to_common = (uint32_t)(start + sizeof entry.length - stamper->common_entry);
     object_append(object, stamper->unwind_section, &entry, sizeof entry);
     object_add_relocation(object, stamper->unwind_section, start + 2 * sizeof(uint32_t),
-                          object->target->relative_32, template_anchor(object, code), 0);
+                          object->target->relative_32, template_anchor(object, code->section),
+                          (int64_t)code->entry.st_value);
 }
 
 static uint32_t fill(Stamper *stamper, const char *blank, Blanks blanks)
@@ -75,13 +76,16 @@ static uint32_t fill(Stamper *stamper, const char *blank, Blanks blanks)
 
 Symbol template_stamp(Stamper *stamper, Template template, Blanks blanks)
 {
-    static const char *const names[] = {".text.entry", ".text.inside", ".text.indirect"};
+    static const char *const names[] = {".text.entry", ".text.inside", ".text.indirect",
+                                        ".text.loaded"};
     Object *object = stamper->object;
     const uint32_t index = object_find_section(stamper->templates, names[template]);
     const Section *source = object_section(stamper->templates, index);
-    const uint32_t code = object_add_section(object, ".text.wrapcc", SHT_PROGBITS,
-                                             source->header.sh_flags, source->header.sh_addralign);
-    object_append(object, code, source->data.data, source->data.size);
+    const uint32_t code =
+        blanks.section ? blanks.section
+                       : object_add_section(object, ".text.wrapcc", SHT_PROGBITS,
+                                            source->header.sh_flags, source->header.sh_addralign);
+    const size_t start = object_append(object, code, source->data.data, source->data.size);
 
     size_t count = 0;
     const Elf64_Rela *relocations = object_relocations(stamper->templates, index, &count);
@@ -89,15 +93,17 @@ Symbol template_stamp(Stamper *stamper, Template template, Blanks blanks)
         const char *blank =
             object_symbol(stamper->templates, ELF64_R_SYM(relocation->r_info))->name;
         if (strcmp(blank, "MARK") == 0)
-            memcpy(object_section(object, code)->edited->data + relocation->r_offset,
+            memcpy(object_section(object, code)->edited->data + start + relocation->r_offset,
                    &stamper->mark, sizeof stamper->mark);
         else
-            object_add_relocation(object, code, relocation->r_offset,
+            object_add_relocation(object, code, start + relocation->r_offset,
                                   ELF64_R_TYPE(relocation->r_info), fill(stamper, blank, blanks),
                                   relocation->r_addend);
     }
-    add_unwind_entry(stamper, code);
     const Elf64_Sym entry = {.st_info = ELF64_ST_INFO(STB_LOCAL, STT_FUNC),
+                             .st_value = start,
                              .st_size = source->data.size};
-    return (Symbol){"", entry, code};
+    const Symbol copy = {"", entry, code};
+    add_unwind_entry(stamper, &copy);
+    return copy;
 }

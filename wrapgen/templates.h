@@ -1,26 +1,22 @@
-/* Copies the target's assembled templates (arch/TARGET/templates.S) into an object. Each copy has a
- * section of its own, so that --gc-sections drops it with its function, and an unwind entry. */
+/* Copies the target's assembled templates (arch/TARGET/templates.S) into an object. Each copy has
+ * an unwind entry, and most a section of their own, so that --gc-sections drops it with its
+ * function. */
 #ifndef WRAP_TEMPLATES_H
 #define WRAP_TEMPLATES_H
 
 #include "wrapgen/object.h"
 
-typedef enum { TEMPLATE_ENTRY, TEMPLATE_INSIDE, TEMPLATE_INDIRECT } Template;
-
-/* The symbols of the object that a template's BODY, FUNCTION and DESCRIPTOR stand for. */
-typedef struct {
-    uint32_t body, function, descriptor;
-} Blanks;
+typedef enum { TEMPLATE_ENTRY, TEMPLATE_INSIDE, TEMPLATE_INDIRECT, TEMPLATE_LOADED } Template;
 
 /* Set the first three; the rest starts as zeros. */
-typedef struct {
+struct Stamper {
     const Object *templates;
     Object *object;
     uint32_t mark;
     uint32_t unwind_section;
     size_t common_entry; /* the offset of the CIE */
     uint32_t runtime_symbols[2];
-} Stamper;
+};
 
 /* Returns a nameless local function symbol that covers the copy. */
 Symbol template_stamp(Stamper *stamper, Template template, Blanks blanks);

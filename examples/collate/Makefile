@@ -2,7 +2,7 @@
 PROGRAM = collate
 LIBRARIES = icui18n,icuuc
 COMPILE = $(CXX) -O2 -g
-LDLIBS = -l:libicui18n.a -l:libicuuc.a -l:libicudata.a -ldl
+LDLIBS = -l:libicui18n.a -l:libicuuc.a -l:libicudata.a -ldl -pthread
 
 define AFTERWARDS
 wrapprof filter | tee short.out

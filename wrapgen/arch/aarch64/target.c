@@ -1,8 +1,9 @@
 /* A relocation's type says what it is for, but for one case: -fno-plt calls through the GOT, and
- * there nothing tells a call from the taking of an address. */
+ * there the load looks like the taking of an address. */
 #include "wrapgen/target.h"
 
 #include "runtime/arch/aarch64/instructions.h"
+#include "wrapgen/arch/aarch64/loaded_calls.h"
 
 #include <string.h>
 
@@ -92,4 +93,5 @@ const Target target_aarch64 = {
     .next_address = next_address,
     .next_branch = next_branch,
     .slot_of_entry = slot_of_entry,
+    .route_calls = loaded_calls_route,
 };

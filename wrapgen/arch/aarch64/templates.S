@@ -48,7 +48,19 @@
     BTI_C
     b       BODY
 
-/* The unwind rules of all three: the return address is in x30. */
+/* Takes a call through a register that seems to hold FUNCTION (loaded_calls.c). If it does, that is
+ * one of the library's own calls, and goes to BODY. */
+    .section .text.loaded, "ax", %progbits
+    mov     x16, xzr            /* the register is filled in */
+    adrp    x17, :got:FUNCTION
+    ldr     x17, [x17, :got_lo12:FUNCTION]
+    cmp     x16, x17
+    ccmp    x16, #0, #4, eq
+    b.eq    1f
+    b       BODY
+1:  br      x16
+
+/* The unwind rules of all four: the return address is in x30. */
     .section .cie, "a", %progbits
     .long   20, 0
     .byte   1
