@@ -184,6 +184,17 @@ links() {
     [ ! -e app ]
 }
 
+@test "nvcc, which refuses other compilers' options, links through its host compiler" {
+    demo_program
+    if ! command -v nvcc >/dev/null; then # this one behaves likewise
+        mkdir bin
+        printf '#!/bin/sh\ncase " $*" in *" -B"* | *" -f"*) exit 1 ;; esac\nexec gcc "$@"\n' >bin/nvcc
+        chmod +x bin/nvcc
+        PATH=$PWD/bin:$PATH
+    fi
+    links nvcc main.c libdemo.a
+}
+
 @test "wrapcc never calls itself in a loop" {
     demo_program
     gcc main.c libdemo.a -o plain

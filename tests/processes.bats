@@ -328,8 +328,7 @@ END
     # The survey of the stack takes a few more or less, as the stack happens to lie.
     [ "$(wc -l <many)" -lt $(($(wc -l <few) + 10)) ]
     lacks "$(cat many)" sleep
-    strace -o unwrapped ./plain 2
-    equal "$(grep -c sigaction many)" "$(grep -c sigaction unwrapped)"
+    lacks "$(grep -v 'SIGRTMIN\|SIGRT_1' many)" sigaction # an old libpthread takes those two
 }
 
 # bats test_tags=kernel

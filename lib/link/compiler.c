@@ -95,9 +95,18 @@ GPtrArray *compiler_choose(GPtrArray *arguments, const char *variable, const cha
     return compiler;
 }
 
+bool compiler_is_nvcc(const GPtrArray *compiler)
+{
+    return strcmp(string_basename(compiler->pdata[compiler->len - 1]), "nvcc") == 0;
+}
+
 /* Each has its own way to spare the inline functions of the standard headers. */
 void compiler_add_instrumentation(GPtrArray *compiler)
 {
+    if (compiler_is_nvcc(compiler)) {
+        words_add(compiler, "-Xcompiler=-finstrument-functions");
+        return;
+    }
     words_add(compiler, "--version");
     g_autofree char *version = command_output(compiler);
     g_ptr_array_remove_index(compiler, compiler->len - 1);

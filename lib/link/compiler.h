@@ -10,6 +10,9 @@
  * straight back to this program. */
 GPtrArray *compiler_choose(GPtrArray *arguments, const char *variable, const char *fallback);
 
+/* nvcc refuses the options that it does not know, and leaves the link to a host compiler. */
+bool compiler_is_nvcc(const GPtrArray *compiler);
+
 /* Adds the options with which this compiler calls a hook at each entry and exit of a function. */
 void compiler_add_instrumentation(GPtrArray *compiler);
 

@@ -71,13 +71,22 @@ static void export_compiler(const GPtrArray *compiler, const GPtrArray *argument
     export_words(REQUEST_COMPILER, command);
 }
 
+/* gcc and clang look there for their linker too, after the folders from -B. */
+static void lead_compiler_path(const char *folder)
+{
+    const char *before = getenv("COMPILER_PATH");
+    g_autofree char *path = g_strjoin(":", folder, before && *before ? before : NULL, NULL);
+    setenv("COMPILER_PATH", path, 1);
+}
+
 static bool is_linked_file(const char *path)
 {
     const char *why = NULL;
     g_autoptr(GBytes) file = file_try_map(path, &why);
     const Elf64_Ehdr *header =
         file && g_bytes_get_size(file) >= sizeof *header ? g_bytes_get_data(file, NULL) : NULL;
-    return header && memcmp(header->e_ident, ELFMAG, SELFMAG) == 0 && header->e_type != ET_REL;
+    return header && memcmp(header->e_ident, ELFMAG, SELFMAG) == 0 && header->e_type != ET_REL &&
+           header->e_machine != EM_CUDA;
 }
 
 /* A link that went around our linker must not pass for a wrapped one. */
@@ -121,9 +130,13 @@ void driver_run(GPtrArray *arguments, const char *variable, const char *fallback
     if (wrapping) {
         g_autofree char *folder = file_installed(REQUEST_LINKER_FOLDER);
         export_words(REQUEST_OPTIONS, options);
-        export_compiler(command, expanded);
-        changed |= divert_named_linker(expanded, folder);
-        g_ptr_array_add(command, g_strconcat("-B", folder, "/", NULL));
+        if (compiler_is_nvcc(command)) {
+            lead_compiler_path(folder);
+        } else {
+            export_compiler(command, expanded);
+            changed |= divert_named_linker(expanded, folder);
+            g_ptr_array_add(command, g_strconcat("-B", folder, "/", NULL));
+        }
     }
     if (request.source && !compiler_is_probed(expanded))
         compiler_add_instrumentation(command);
