@@ -322,6 +322,21 @@ END
     both --wrap=mpi gcc main.c ./libuser.so
     same
     moved Bcast=1:4/1:4
+
+    # As Spack has it, only a run path leads to the MPI. Here that is a copy of the system's.
+    mkdir private
+    cp "$(ldd libuser.so | awk '/libmpi/ { print $3 }')" private
+    "$MPICC" -shared -fPIC user.c -Wl,-rpath,"$PWD/private" -o libprivate.so
+    run both --wrap=mpi gcc main.c ./libprivate.so
+    contains "$output" "only another library's run path leads to it; link with its mpicc"
+    rm -r run
+    WRAP_OUT=run "${LAUNCH[@]}" ./wrapped
+    counted MPI_{Init,Bcast,Finalize}=2
+    equal "$(ldd wrapped | grep -c "$PWD/private")" 1
+    both --wrap=mpi gcc main.c ./libprivate.so -Wl,-rpath,"$PWD/private"
+    same
+    moved Bcast=1:4/1:4
+
     need libmpich.a
     mapfile -t needed < <(ldd "$(cc -print-file-name=libmpich.so)" | awk '$3 ~ /^\// { print $3 }')
     "$MPICC" -c user.c

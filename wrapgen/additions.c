@@ -21,7 +21,8 @@ Additions additions_start(const Request *request, const Target *target, bool mak
                        g_hash_table_new_full(g_str_hash, g_str_equal, NULL, free_list),
                        g_hash_table_new_full(NULL, NULL, NULL, free_list),
                        words_new(),
-                       {words_new(), words_new(), words_new(), NULL}};
+                       {words_new(), words_new(), words_new(), NULL},
+                       NULL};
 }
 
 void additions_clear(Additions *additions)
@@ -132,7 +133,7 @@ static char *describe_link(const Additions *additions)
 }
 
 /* An observer's library may be one that only another library needs. Then it goes last, where it
- * changes the meaning of no name. */
+ * changes the meaning of no name; but not if the program would then fail to find it. */
 static void add_observers(const Additions *additions, GPtrArray *objects, GPtrArray *words)
 {
     const GPtrArray *recipes = recipes_all();
@@ -142,10 +143,19 @@ static void add_observers(const Additions *additions, GPtrArray *objects, GPtrAr
         char *object =
             libraries ? observer_object(additions->target, recipes->pdata[i], libraries, &needed)
                       : NULL;
+        const bool is_indirect = needed && search_kind_of(needed) == FILE_SHARED &&
+                                 !words_contain(additions->shared_files, needed);
+        if (is_indirect &&
+            needed_only_through(needed, additions->shared_files, additions->run_paths)) {
+            warn("%s: its calls are timed, but their messages are not recorded, as only another "
+                 "library's run path leads to it; link with its mpicc",
+                 needed);
+            g_free(object);
+            continue;
+        }
         if (object)
             g_ptr_array_add(objects, object);
-        if (needed && search_kind_of(needed) == FILE_SHARED &&
-            !words_contain(additions->shared_files, needed)) {
+        if (is_indirect) {
             words_add(words, "-Bdynamic");
             words_add(words, needed);
         }

@@ -15,6 +15,7 @@ typedef struct {
     GHashTable *observed;    /* for each Recipe with an observer, the paths of its libraries */
     GPtrArray *shared_files; /* all in the link */
     LinkedCode code;
+    const GPtrArray *run_paths; /* the link's own */
 } Additions;
 
 Additions additions_start(const Request *request, const Target *target, bool makes_program);

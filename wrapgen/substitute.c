@@ -181,6 +181,7 @@ void substitute_libraries(const Request *request, const GPtrArray *linker, GPtrA
         additions_start(request, target ? target : target_of_host(), link.line.makes_program);
     words_add_all(link.additions.code.whole, link.line.objects);
     link.additions.code.plugin = link.line.plugin;
+    link.additions.run_paths = link.line.run_paths;
     link.line.search.machine = link.additions.target->machine;
     link.line.search.linker = linker;
 

@@ -40,7 +40,7 @@ static bool is_any(const char *word, const char *const *names)
 static bool takes_other_value(const char *word)
 {
     return is_any(word, WORDS("o", "output", "h", "soname", "f", "auxiliary", "F", "filter", "R",
-                              "just-symbols", "plugin-opt", "dynamic-linker", "I", "Map", "rpath",
+                              "just-symbols", "plugin-opt", "dynamic-linker", "I", "Map",
                               "rpath-link", "exclude-libs", "version-script", "e", "u",
                               "dynamic-list", "audit", "P", "depaudit", "out-implib", "mllvm", "y",
                               "dependency-file", "retain-symbols-file", "symbol-ordering-file"));
@@ -82,6 +82,8 @@ static void take_option(Parser *parser, guint first, const char *word)
     const char *value = NULL;
     if (takes_other_value(word))
         take_word(parser);
+    else if ((value = value_of(parser, word, 0, "rpath")))
+        words_add_split(line->run_paths, value, ":");
     else if ((value = value_of(parser, word, 'L', "library-path")))
         words_add(parser->folders, value);
     else if ((value = value_of(parser, word, 'l', "library")))
@@ -106,6 +108,7 @@ void line_parse(Line *line, const GPtrArray *words)
 {
     *line = (Line){.inputs = g_array_new(FALSE, FALSE, sizeof(LineInput)),
                    .objects = words_new(),
+                   .run_paths = words_new(),
                    .search = {.folders = words_new(), .sysroot = ""},
                    .makes_program = true};
     g_autoptr(GPtrArray) folders = words_new();
@@ -132,5 +135,6 @@ void line_clear(Line *line)
         g_free(g_array_index(line->inputs, LineInput, i).word);
     g_array_unref(line->inputs);
     g_ptr_array_unref(line->objects);
+    g_ptr_array_unref(line->run_paths);
     g_ptr_array_unref(line->search.folders);
 }

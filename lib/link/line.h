@@ -16,6 +16,7 @@ typedef struct {
     GArray *inputs;
     GPtrArray *objects; /* the words that end in `.o`, which are no inputs */
     Search search;
+    GPtrArray *run_paths;
     const char *emulation; /* NULL if none is given */
     const char *plugin;    /* the same */
     bool makes_program;

@@ -37,7 +37,8 @@ GPtrArray *needed_directly_by(const char *path)
     return dynamic_strings(path, DT_NEEDED);
 }
 
-GPtrArray *needed_by(const GPtrArray *paths, const GPtrArray *folders)
+/* `asking` are words for env that make the loader list libraries. */
+static GPtrArray *ask_loader(const GPtrArray *asking, const GPtrArray *folders)
 {
     g_autoptr(GPtrArray) search = words_new();
     words_add_split(search, getenv("LD_LIBRARY_PATH") ? getenv("LD_LIBRARY_PATH") : "", ":");
@@ -51,8 +52,7 @@ GPtrArray *needed_by(const GPtrArray *paths, const GPtrArray *folders)
     g_autoptr(GPtrArray) command = words_new();
     words_add(command, "env");
     g_ptr_array_add(command, g_strconcat("LD_LIBRARY_PATH=", joined, NULL));
-    words_add_split(command, "ldd --", " ");
-    words_add_all(command, paths);
+    words_add_all(command, asking);
 
     g_autofree char *output = command_output(command);
     g_auto(GStrv) lines = g_strsplit(output, "\n", -1);
@@ -65,6 +65,33 @@ GPtrArray *needed_by(const GPtrArray *paths, const GPtrArray *folders)
             g_ptr_array_add(names, g_strndup(*line + 1, strcspn(*line + 1, " ")));
     }
     return names;
+}
+
+GPtrArray *needed_by(const GPtrArray *paths, const GPtrArray *folders)
+{
+    g_autoptr(GPtrArray) asking = words_new();
+    words_add_split(asking, "ldd --", " ");
+    words_add_all(asking, paths);
+    return ask_loader(asking, folders);
+}
+
+static bool lists_file(const GPtrArray *paths, const char *path)
+{
+    for (guint i = 0; i < paths->len; i++)
+        if (file_same(paths->pdata[i], path))
+            return true;
+    return false;
+}
+
+bool needed_only_through(const char *library, const GPtrArray *paths, const GPtrArray *folders)
+{
+    g_autofree char *name = needed_name_of(library);
+    g_autoptr(GPtrArray) asking = words_new();
+    g_ptr_array_add(asking, g_strconcat("LD_PRELOAD=", name, NULL));
+    words_add_split(asking, "LD_TRACE_LOADED_OBJECTS=1 env", " ");
+    g_autoptr(GPtrArray) alone = ask_loader(asking, folders);
+    g_autoptr(GPtrArray) through = lists_file(alone, library) ? NULL : needed_by(paths, folders);
+    return through && lists_file(through, library);
 }
 
 bool needed_is_static_program(const char *path)
