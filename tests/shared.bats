@@ -188,6 +188,29 @@ END
     paths start=20 start/inner=20 entry=20 entry/inner=20
 }
 
+@test "plugins built with -fno-plt are seen to call a library that was opened before, while threads run" {
+    shared demo <<<'int early(int x) { return x * x + 1; } int late(int x) { return x * x + 2; }'
+    shared first -fno-plt -nostartfiles -ldemo <<<'int early(int); int entry(void) { return early(1) + 1; }'
+    shared second -fno-plt -ldemo <<<'int late(int); int entry(void) { return late(2) + 1; }'
+    cat >main.c <<'END'
+#include <dlfcn.h>
+#include <pthread.h>
+#include <unistd.h>
+static void *idle(void *unused) { pause(); return NULL; }
+static int use(const char *name) { return ((int (*)(void))dlsym(dlopen(name, RTLD_NOW), "entry"))(); }
+int main(void)
+{
+    pthread_t thread;
+    pthread_create(&thread, NULL, idle, NULL);
+    int sum = use("./libfirst.so");
+    return sum + use("./libsecond.so");
+}
+END
+    gcc main.c -pthread -ldl -o plain
+    STATUS=10 same_under_wraprun --wrap=demo
+    counted early=1 late=1
+}
+
 @test "a library is seen by address however far it lies from those that came before" {
     shared plugin <<<'int entry(int x) { return x * x + 1; }'
     cp libplugin.so libsecond.so

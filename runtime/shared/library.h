@@ -34,7 +34,8 @@ typedef struct {
     size_t mask;
     Elf64_Nhdr *note;
     size_t unseen_size;
-    bool referred_to; /* by another module */
+    bool referred_to;          /* by another module */
+    bool called_without_slots; /* by another module, as under -fno-plt */
 } Library;
 
 /* Says whether these settings (the fields of a note) ask for the module. */

@@ -39,6 +39,12 @@ static Function *function_named(const Loaded *owner, const char *name)
                : NULL;
 }
 
+/* Under -fno-plt, only start files and static libraries bring any. */
+static bool has_few_slots(const Dynamic *dynamic)
+{
+    return dynamic->slots.count * 4 < dynamic->data.count - dynamic->relative_count;
+}
+
 /* The relocation's name, if there is one, tells an IFUNC, whose address is not its symbol's. */
 static void take_address(const Pass *pass, const Loaded *module, uintptr_t place,
                          const Elf64_Rela *relocation)
@@ -49,6 +55,8 @@ static void take_address(const Pass *pass, const Loaded *module, uintptr_t place
         return;
     owner->library->referred_to |= owner != module;
     Function *function = library_function_at(owner->library, address);
+    owner->library->called_without_slots |=
+        function && owner != module && has_few_slots(&module->dynamic);
     const char *name = relocation && !function ? name_of(module, relocation) : "";
     if (*name && (function = function_named(owner, name)) &&
         ELF64_ST_TYPE(function->symbol->st_info) != STT_GNU_IFUNC)
@@ -229,8 +237,10 @@ void references_divert(Loaded *modules, bool at_start)
         if (is_new(module))
             take_slots(&pass, module, false);
     for (const Loaded *module = modules; module; module = module->next) {
-        /* What is opened and referred to by nothing is used through dlsym. */
-        if (module->is_new && module->library && !module->library->referred_to && !at_start)
+        /* What is opened and referred to by nothing is used through dlsym. And where one plugin
+         * calls by address, others will: by then threads may be running in the library. */
+        if (module->is_new && module->library && !at_start &&
+            (!module->library->referred_to || module->library->called_without_slots))
             take_entries(module, false);
         if (is_new(module) && module->library)
             take_slots(&pass, module, true);
