@@ -31,7 +31,8 @@ packages_of() {
         "$(for_command ld.gold binutils-gold)" \
         "$(for_command aarch64-linux-gnu-ld.gold binutils-gold-aarch64-linux-gnu)" ;;
     lint) echo clang-format clang-tidy shellcheck ;;
-    bench) echo uftrace clang libgmp-dev liblapack-dev libssl-dev petsc-dev openmpi-bin \
+    bench) echo uftrace qemu-user gcc-aarch64-linux-gnu libc6-dev-arm64-cross \
+        clang libgmp-dev liblapack-dev libssl-dev petsc-dev openmpi-bin \
         libopen-trace-format2-dev chromium jq g++ gromacs libhdf5-dev libicu-dev libopenblas-pthread-dev ;;
     fuzz) echo clang libclang-rt-dev ;;
     esac

@@ -89,7 +89,7 @@ static void add_own_digests(GString *key, const Target *target)
 {
     g_autofree char *runtime = target_installed(target, "runtime.o");
     g_autofree char *templates = target_installed(target, "templates.o");
-    const char *const parts[] = {"/proc/self/exe", runtime, templates};
+    const char *const parts[] = {file_of_command(), runtime, templates};
     for (size_t i = 0; i < G_N_ELEMENTS(parts); i++) {
         g_autofree char *digest = digest_quickly(parts[i]);
         g_string_append(key, digest);
@@ -143,7 +143,7 @@ char *cache_archive(const Target *target, const char *path, const RewriteOptions
 char *cache_shared_parameters(const char *path)
 {
     g_autoptr(GString) question = g_string_new("parameters");
-    cache_add_shared_identity(question, "/proc/self/exe");
+    cache_add_shared_identity(question, file_of_command());
     cache_add_shared_identity(g_string_append(question, path), path);
     char *lines = cache_recall(question);
     g_autoptr(GHashTable) signatures = lines ? NULL : signatures_read(path);

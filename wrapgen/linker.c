@@ -32,7 +32,7 @@ static char *find_on_compiler_path(const char *name)
     char *found = NULL;
     for (guint i = 0; i < folders->len;) {
         g_autofree char *path = g_build_filename(folders->pdata[i], name, NULL);
-        if (file_same(path, "/proc/self/exe")) {
+        if (file_same(path, file_of_command())) {
             g_ptr_array_remove_index(folders, i);
             continue;
         }
@@ -88,7 +88,7 @@ static char *find_real_linker(const char *name)
         found = g_strdup(named);
     if (!found)
         found = ask_compiler(named ? named : for_gcc ? "ld" : name);
-    if (file_same(found, "/proc/self/exe"))
+    if (file_same(found, file_of_command()))
         die("%s: cannot find the real linker behind wrapcc's; remove wrapcc's folder from -B",
             name);
     return found;

@@ -105,12 +105,18 @@ void file_remove_tree(const char *path)
     nftw(path, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
 }
 
+/* Under an emulator, only reading the link gives this program and not the emulator. */
+const char *file_of_command(void)
+{
+    static char *command;
+    if (!command && !(command = g_file_read_link("/proc/self/exe", NULL)))
+        die("/proc/self/exe: cannot tell where wrapcc is installed; mount /proc");
+    return command;
+}
+
 char *file_installed(const char *relative)
 {
-    g_autofree char *command = g_file_read_link("/proc/self/exe", NULL);
-    if (!command)
-        die("/proc/self/exe: cannot tell where wrapcc is installed; mount /proc");
-    g_autofree char *folder = g_path_get_dirname(command);
+    g_autofree char *folder = g_path_get_dirname(file_of_command());
     g_autofree char *prefix = g_path_get_dirname(folder);
     return g_build_filename(prefix, relative, NULL);
 }

@@ -25,6 +25,8 @@ static inline uint64_t file_modified_ns(const struct stat *status)
 }
 
 bool file_same(const char *one, const char *other);
+/* The path of the program that is running. */
+const char *file_of_command(void);
 /* With no symbolic link resolved. */
 char *file_absolute(const char *path);
 /* The sorted names in a folder; none if it cannot be read. */

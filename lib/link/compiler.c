@@ -32,7 +32,7 @@ static bool names_program(const char *word)
 
 static bool is_this_program(const char *path)
 {
-    return file_same(path, "/proc/self/exe");
+    return file_same(path, file_of_command());
 }
 
 /* wrapcc may stand on PATH under a compiler's name. Returns NULL if there is nothing behind it. */

@@ -12,8 +12,9 @@ struct RunModule {
     const char *key;
     Build build;
     bool is_open, is_noted;
-    Locator *locator;  /* NULL if no file can be trusted */
-    GHashTable *sites; /* by address; NULL for one that has only been met */
+    Locator *locator;      /* NULL if no file can be trusted */
+    GHashTable *sites;     /* by address; NULL for one that has only been met */
+    GHashTable *positions; /* what the locator has said, by address */
 };
 
 struct Sites {
@@ -39,6 +40,7 @@ static void module_free(void *data)
     g_free(module->build.id);
     g_clear_pointer(&module->locator, locator_free);
     g_hash_table_unref(module->sites);
+    g_hash_table_unref(module->positions);
     g_free(module);
 }
 
@@ -75,11 +77,12 @@ RunModule *sites_module(Sites *sites, const WrapModule *record)
     if (module)
         return module;
     module = g_new(RunModule, 1);
-    *module =
-        (RunModule){.path = g_strdup(path),
-                    .key = key,
-                    .build = {g_strdup(build_id), record->file_size, record->modified_unix_ns},
-                    .sites = g_hash_table_new(NULL, NULL)};
+    *module = (RunModule){
+        .path = g_strdup(path),
+        .key = key,
+        .build = {g_strdup(build_id), record->file_size, record->modified_unix_ns},
+        .sites = g_hash_table_new(NULL, NULL),
+        .positions = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref)};
     g_hash_table_insert(sites->modules, g_steal_pointer(&key), module);
     g_ptr_array_add(sites->in_order, module);
     return module;
@@ -118,11 +121,21 @@ void sites_take_kept(Sites *sites, Span fields)
     sites->kept = kept_parse(fields);
 }
 
+static GArray *locate(const RunModule *module, uint32_t return_address)
+{
+    GArray *positions = g_hash_table_lookup(module->positions, GUINT_TO_POINTER(return_address));
+    if (!positions) {
+        positions = locator_find(module->locator, return_address);
+        g_hash_table_insert(module->positions, GUINT_TO_POINTER(return_address), positions);
+    }
+    return g_array_ref(positions);
+}
+
 /* NULL if they are not known. The caller frees them. */
 static GArray *positions_at(Sites *sites, RunModule *module, uint32_t return_address)
 {
     if (sites_file(sites, module))
-        return locator_find(module->locator, return_address);
+        return locate(module, return_address);
     if (!sites->kept) {
         g_autofree char *path = g_build_filename(sites->folder, KEPT_FILE, NULL);
         const char *why = NULL;

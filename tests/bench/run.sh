@@ -18,7 +18,7 @@ wrapcc --wrap=tiny calls.o libtiny.a -pthread -o wrapped
 read -r _ floor < <(./plain 1 1000000)
 echo "$(sed -n 's/^model name\s*: //p' /proc/cpuinfo | head -1), $(nproc) cores; F = $floor ns"
 
-[ $# -gt 0 ] || set -- calls constructs commands programs runs live
+[ $# -gt 0 ] || set -- calls instructions constructs commands programs runs live
 for part in "$@"; do
     bash "$here/$part.sh"
 done
