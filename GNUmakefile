@@ -3,8 +3,8 @@
 # make uninstall    remove them from there;  make dist: write a tarball of the source
 # make demo         wrap FFTW, run an example and print its report
 # make check        run the tests;  make lint: the formatter and the linters
-# make bench        measure the speed;  make sweep, make fuzz: longer checks
-# demo, check, lint, bench, sweep and fuzz first install the Debian packages that they lack.
+# make bench        measure the speed;  make sweep, make toolchains, make fuzz: longer checks
+# demo, lint, bench and the checks first install the Debian packages that they lack.
 
 PREFIX ?= /usr/local
 BUILD ?= build

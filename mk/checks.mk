@@ -34,6 +34,11 @@ sweep:
 	@+$(SUBMAKE) all
 	@$(WITH_TOOLS) tests/sweep.sh
 
+toolchains:
+	$(call need,build demo check)
+	@+$(SUBMAKE) all
+	@tests/toolchains.sh "$(abspath $(BUILD))" $(TOOLCHAINS)
+
 FUZZ_SECONDS ?= 60
 fuzz:
 	$(call need,build demo fuzz)
@@ -66,4 +71,4 @@ $(TIDY): tidy/%:
 format:
 	clang-format -i $(CODE)
 
-.PHONY: demo check bench sweep fuzz lint format $(TIDY)
+.PHONY: demo check bench sweep toolchains fuzz lint format $(TIDY)

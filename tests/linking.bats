@@ -47,7 +47,7 @@ END
 
 check_hard_case() {
     same
-    equal "$output" "1 1 1 1 1 20 203 304" || plain_fails
+    equal "$output" "1 1 1 1 1 20 203 304"
     paths own_idea=1 is_known=2 alias=1 through_table=1 through_table/hidden=1 use_own_hooks=1 use_others=1
 }
 
@@ -162,6 +162,12 @@ END
 
 @test "a program built with -flto links, and so do fat LTO members" {
     hard_case -flto -ffat-lto-objects -g
+    mkdir old
+    printf '#!/bin/sh\n[ "$1" = --version ] && echo "GNU ld version 2.30-123.el8" || exec %s "$@"\n' "$(command -v "$(gcc -print-prog-name=ld)")" >old/real-ld
+    chmod +x old/real-ld
+    run wrapcc --wrap=demo gcc -Bold -O2 -flto main.c libdemo.a
+    contains "$status $output" "1 wrapcc: libdemo.a: it has LTO code, which wrapping drops, and this GNU ld"
+    [ "${TEST_TOOLCHAIN:-}" != oldest ] || return 0 # which has such a linker
     both gcc -O2 -flto main.c libdemo.a
     check_hard_case
     need clang ld.lld

@@ -107,7 +107,7 @@ debug() {
         need gdb-multiarch
         rm -f socket
         timeout 120 qemu-aarch64 -g socket ./wrapped >/dev/null 2>&1 3>&- &
-        until [ -S socket ]; do kill -0 $! && sleep 0.05; done
+        until [ -S socket ]; do kill -0 $! && sleep 0.05 || return; done
     fi
     need "${gdb[0]}"
     cat >script

@@ -86,7 +86,7 @@ static GBytes *assemble(Elf *elf, const Object *object, size_t size)
     memcpy(file, header, sizeof *header);
     for (guint i = 0; i < object->sections->len; i++) {
         Elf64_Shdr *section = elf64_getshdr(elf_getscn(elf, i));
-        if (section->sh_flags & SHF_COMPRESSED) /* binutils before 2.32 reject libelf's choice */
+        if (section->sh_flags & SHF_COMPRESSED) /* binutils 2.31 rejects libelf's choice */
             section->sh_addralign = object_section(object, i)->header.sh_addralign;
         memcpy(file + header->e_shoff + i * sizeof *section, section, sizeof *section);
         if (i && section->sh_type != SHT_NOBITS)

@@ -1,5 +1,6 @@
 #include "wrapgen/substitute.h"
 
+#include "lib/basics/command.h"
 #include "lib/basics/diagnostics.h"
 #include "lib/basics/files.h"
 #include "lib/basics/words.h"
@@ -10,6 +11,7 @@
 #include "wrapgen/cache.h"
 #include "wrapgen/wanted.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 enum { DEEPEST_SCRIPT = 16 };
@@ -20,6 +22,7 @@ typedef struct {
     Wanted wanted;
     GHashTable *archives; /* the script for each archive that is wrapped already */
     Additions additions;
+    const GPtrArray *linker;
 } Link;
 
 /* How a library was reached. */
@@ -65,11 +68,33 @@ static void check_emulation(const Link *link, const char *word)
             link->line.emulation);
 }
 
+/* GNU ld before 2.35 lets a weak function in machine code win over an ordinary one in LTO code, and
+ * wrapping leaves a fat archive only its machine code. */
+static void check_fat_archive(const Link *link, const char *path)
+{
+    static const char lto_section[] = ".gnu.lto_";
+    const char *options = getenv("COLLECT_GCC_OPTIONS");
+    g_autoptr(GBytes) bytes = options && strstr(options, "'-flto") ? file_map(path) : NULL;
+    const Span file = bytes ? span_of_bytes(bytes) : span_of("");
+    if (!memmem(file.data, file.size, lto_section, sizeof lto_section - 1) ||
+        strstr(options, "'-fuse-ld=gold") || strstr(options, "'-fuse-ld=lld"))
+        return;
+    g_autoptr(GPtrArray) command = words_new();
+    words_add_all(command, link->linker);
+    words_add(command, "--version");
+    g_autofree char *version = command_output(command);
+    if (g_regex_match_simple("^GNU ld .*[ )]2\\.(2[0-9]|3[0-4])\\b", version, 0, 0))
+        die("%s: it has LTO code, which wrapping drops, and this GNU ld would then ignore the "
+            "program's overrides; link without -flto, or with binutils 2.35 or later",
+            path);
+}
+
 static char *substitute_archive(Link *link, const char *path, const char *name)
 {
     const char *known = g_hash_table_lookup(link->archives, path);
     if (known)
         return g_strdup(known);
+    check_fat_archive(link, path);
     const RewriteOptions options = {
         .name = name,
         .choice = &link->request->choice,
@@ -172,7 +197,10 @@ static char *find_input(Link *link, const LineInput *input)
 void substitute_libraries(const Request *request, const GPtrArray *linker, GPtrArray *words)
 {
     g_autoptr(GHashTable) archives = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-    Link link = {.request = request, .wanted = wanted_start(request), .archives = archives};
+    Link link = {.request = request,
+                 .wanted = wanted_start(request),
+                 .archives = archives,
+                 .linker = linker};
     line_parse(&link.line, words);
     if (request->source)
         check_emulation(&link, "--wrap-source");
