@@ -255,11 +255,9 @@ int main(int count, char **arguments)
     diagnostics_start("wrapprof");
     g_autoptr(GPtrArray) formulas = words_new();
     g_autoptr(GPtrArray) source_folders = words_new();
-    Options options = {.formulas = formulas,
-                       .source_folders = source_folders,
-                       .threshold = -1,
-                       .interval = 1,
-                       .read = READ_ALL};
+    Options options = {
+        .formulas = formulas, .source_folders = source_folders, .threshold = -1, .interval = 1};
+    options.read = READ_ALL;
     read_options(&options, count, arguments);
     return finish_output(run_command(&options));
 }
