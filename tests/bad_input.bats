@@ -25,7 +25,7 @@ spoil() {
     bad "script.a: a linker script, not a static archive; name the archives that it lists"
     head -c -100 libdemo.a >short.a
     bad "short.a: the archive is cut off or damaged (apply.o); rebuild or reinstall it"
-    gcc -m32 -c one.c -o old.o
+    gcc "$NARROW" -c one.c -o old.o
     ar qc foreign.a two.o old.o
     bad "foreign.a(old.o): built for another processor or ABI; wrapcc wraps 64-bit x86-64 and AArch64 code only"
     head -c 300 two.o >half.o

@@ -39,7 +39,7 @@ links() {
     mv libdemo.a second
     LIBRARY=demo member other.c <<<'int one(void) { return 10; } int two(void) { return 20; }'
     mv libdemo.a first
-    gcc -m32 -c one.c -o foreign/one.o
+    gcc "$NARROW" -c one.c -o foreign/one.o
     ar qcs foreign/libdemo.a foreign/one.o
     both gcc main.c -ldemo -Lforeign -Lfirst -Lsecond 2>/dev/null
     same
@@ -168,9 +168,9 @@ links() {
         env WRAP_OBJCOPY=false wrapcc --wrap=demo main.c libdemo.a
     run wrapcc --wrap=c -static main.c libdemo.a
     contains "$status $output" "this is the C library, which the measurement itself runs on"
-    gcc -m32 -c one.c
-    refuses 1 "wrapcc: libdemo.a: this link is for elf_i386; wrapcc wraps 64-bit x86-64 and AArch64 code only" \
-        wrapcc --wrap=demo -m32 -nostdlib one.o libdemo.a
+    gcc "$NARROW" -c one.c
+    refuses 1 "wrapcc: libdemo.a: this link is for $NARROW_EMULATION; wrapcc wraps 64-bit x86-64 and AArch64 code only" \
+        wrapcc --wrap=demo "$NARROW" -nostdlib one.o libdemo.a
     [ ! -e a.out ]
     equal "$(ls "$TMPDIR")" ""
 }

@@ -5,8 +5,10 @@ ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 BUILD=${TEST_BUILD:-$ROOT/build}
 LAUNCH=()
 WIDEST=-march=native
-PROTECTED=-fcf-protection
-[ "$(uname -m)" = x86_64 ] || PROTECTED=-mbranch-protection=standard
+# shellcheck disable=SC2034 # for the suites
+PROTECTED=-fcf-protection NARROW=-m32 NARROW_EMULATION=elf_i386
+# shellcheck disable=SC2034 # the same
+[ "$(uname -m)" = x86_64 ] || PROTECTED=-mbranch-protection=standard NARROW=-mabi=ilp32 NARROW_EMULATION=aarch64linux32
 
 setup() {
     unset "${!WRAP@}" "${!SLURM_@}" COLUMNS NO_COLOR XDG_CACHE_HOME MAKEFLAGS MAKELEVEL MFLAGS CC CFLAGS
@@ -195,6 +197,9 @@ use_mpi() {
     need "mpicc.$1" "mpirun.$1"
     export MPICC=mpicc.$1 MPIFC=mpifort.$1
     LAUNCH=("mpirun.$1" -n "$2")
+    # An input that never ends: mpirun may die passing on the end to ranks that are gone.
+    [ -p "$BATS_TEST_TMPDIR/input" ] || mkfifo "$BATS_TEST_TMPDIR/input"
+    exec 0<>"$BATS_TEST_TMPDIR/input"
 }
 
 # report FILTER: applies a jq filter to the report of ./run.

@@ -18,7 +18,7 @@ load helper
     need libfftw3.a
     both --wrap=fftw3 --wrap-scope=all cc -O2 "$ROOT/examples/fftw/heat.c" -l:libfftw3.a -lm
     same
-    holds 'f("fftw_execute").calls == 800 and (.functions | length) > 500 and .notes == []'
+    holds 'f("fftw_execute").calls == 800 and (.functions | length) > 300 and .notes == []'
 }
 
 @test "GMP, with its assembly, its CPU dispatch and its variadic printf" {

@@ -255,6 +255,20 @@ END
     done
 }
 
+@test "a binding goes by its C name whichever of its aliases is the shortest, as in MPICH 4.2" {
+    cat >binding.c <<'END'
+void pmpi_send_(void) {}
+void mpi_send_(void) __attribute__((weak, alias("pmpi_send_"))), PMPI_SEND(void) __attribute__((weak, alias("pmpi_send_")));
+END
+    gcc -c -fPIC binding.c && ar qcs libmpifort.a binding.o && gcc -shared binding.o -o libmpifort.so
+    echo 'void mpi_send_(void); int main(void) { mpi_send_(); }' >main.c
+    for library in ./libmpifort.{a,so}; do
+        wrapcc --wrap=mpi main.c "$library" -o wrapped
+        rm -rf run && WRAP_OUT=run ./wrapped
+        counted MPI_Send=1
+    done
+}
+
 @test "MPI_Pcontrol pauses every library, and the pause is nobody's time" {
     demo_library
     for mpi in openmpi mpich; do

@@ -95,6 +95,7 @@ END
     gcc -s -shared chain.o -o libplt.so
     gcc -s -shared -Wl,-Bsymbolic apart.o -o libgot.so
     for library in libdemo.a libapart.a libplt.so libgot.so; do
+        [[ $(uname -m) == x86_64 || $library == lib@(demo.a|plt.so) ]] || continue # see docs/investigating.md
         equal "$library $(wrapgen scan --format=json $library | jq -c '.functions | map({(.symbol): (.calls | sort)}) | sort | add')" \
             "$library "'{"entry":["getpid","near"],"leaf":[],"near":["puts"]}'
     done

@@ -43,8 +43,9 @@ void function_judge(Function *function, const Rules *rules)
     g_ptr_array_sort(function->symbols, compare_aliases);
     char buffer[256];
     Text c_name = text_in(buffer, sizeof buffer);
-    if (alias_add_c_name(&c_name, rules->bindings, function->symbols->pdata[0]))
-        function->flags |= WRAP_FUNCTION_BINDING;
+    for (guint i = 0; !c_name.size && i < function->symbols->len; i++)
+        if (alias_add_c_name(&c_name, rules->bindings, function->symbols->pdata[i]))
+            function->flags |= WRAP_FUNCTION_BINDING;
     g_string_append_len(function->names, c_name.data, (gssize)c_name.size);
     for (guint i = 0; i < function->symbols->len; i++) {
         g_autofree char *symbol = symbol_without_version(function->symbols->pdata[i]);

@@ -174,7 +174,9 @@ static void judge(const Library *library, Function *function)
         calling = own > calling ? own : calling;
     }
     Text names = text_in(buffer, sizeof buffer);
-    const bool is_binding = alias_add_c_name(&names, library->bindings, name_of(library, best));
+    bool is_binding = false;
+    for (const Function *alias = function; alias && !is_binding; alias = alias->alias)
+        is_binding = alias_add_c_name(&names, library->bindings, name_of(library, alias));
     add_names(library, &names, best);
     for (const Function *alias = function; alias; alias = alias->alias)
         if (alias != best)
