@@ -57,6 +57,20 @@ static bool continues_binding(const Thread *thread, const WrapDescriptor *callee
             span_is(span_of(follow(&caller->names)), follow(&callee->names)));
 }
 
+/* The same where calls are only counted, and have no frames. The C function's path is added during
+ * the binding's first call, whose return address is then still on the stack. */
+static bool continues_counted_binding(const Thread *thread, const Call *call, uintptr_t slot)
+{
+    const Path *binding = thread->binding;
+    const uintptr_t above = thread->binding_slot;
+    if (!binding || binding->node->calls != 1 || binding->descriptor == call->descriptor ||
+        !span_is(span_of(follow(&binding->descriptor->names)), follow(&call->descriptor->names)))
+        return false;
+    return above == slot ? call->site == binding->site
+                         : above - slot < PAGE && system_can_read(above) &&
+                               arch_keeps_return(above, slot, binding->site, binding->site);
+}
+
 /* A helper in a team repeats calls that were made in any module. */
 static bool may_bypass(const Call *call)
 {
@@ -64,8 +78,9 @@ static bool may_bypass(const Call *call)
            (!call->home || range_holds(module_range(call->home), (uintptr_t)&this_copy));
 }
 
-static Path *add_path(Hub *hub, Thread *thread, WrapDescriptor *descriptor, uintptr_t site)
+static Path *add_path(Hub *hub, Thread *thread, WrapDescriptor *descriptor, uintptr_t slot)
 {
+    const uintptr_t site = *(const uintptr_t *)slot;
     Module caller, home;
     const bool has_caller = modules_find_for(thread, site, &caller);
     const bool has_home = !(descriptor->flags & (WRAP_FUNCTION_REGION | FUNCTION_SHARED)) &&
@@ -82,12 +97,17 @@ static Path *add_path(Hub *hub, Thread *thread, WrapDescriptor *descriptor, uint
                  .tail = is_return_stub(hub, site)};
     call.module = has_caller && !call.tail ? &caller : NULL;
     const bool inner = is_direct_inner_call(thread, &call);
-    call.ignored = inner || !included || continues_binding(thread, descriptor);
+    call.ignored = inner || !included || continues_binding(thread, descriptor) ||
+                   continues_counted_binding(thread, &call, slot);
     if (!included && may_bypass(&call))
         filtering_bypass(hub, descriptor);
     if (observer)
         observers_divert(hub, observer, &call, inner);
     Path *path = session_open(hub) ? paths_add(hub, thread, &call) : NULL;
+    if (path && path->kind == PATH_COUNTED && descriptor->flags & WRAP_FUNCTION_BINDING) {
+        thread->binding = path;
+        thread->binding_slot = slot;
+    }
     if (path)
         clock_update(hub);
     else
@@ -110,7 +130,7 @@ void *calls_enter(void *descriptor, void *slot)
         meet_function(hub, thread, function);
     Path *path = paths_find(hub, thread, function->id, site);
     if (!path)
-        path = add_path(hub, thread, function, site);
+        path = add_path(hub, thread, function, (uintptr_t)slot);
     if (*thread->bell == WRAP_BELL_RUNG)
         control_answer(hub);
     if (!path || thread->top < thread->limit)

@@ -152,6 +152,9 @@ struct Thread {
     uint32_t adoptions; /* by wrap_adopt, and not yet released */
     bool adopted;       /* the outermost of them has `borrowed` */
 
+    const Path *binding; /* the last to be added, of those that are only counted */
+    uintptr_t binding_slot;
+
     WrapNode *probed_node; /* the innermost at the last event */
     Counter counters[WRAP_MAX_COUNTERS];
 

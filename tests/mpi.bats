@@ -263,9 +263,32 @@ END
     gcc -c -fPIC binding.c && ar qcs libmpifort.a binding.o && gcc -shared binding.o -o libmpifort.so
     echo 'void mpi_send_(void); int main(void) { mpi_send_(); }' >main.c
     for library in ./libmpifort.{a,so}; do
-        wrapcc --wrap=mpi main.c "$library" -o wrapped
+        WRAP_MPICC=false wrapcc --wrap=mpi main.c "$library" -o wrapped
         rm -rf run && WRAP_OUT=run ./wrapped
         counted MPI_Send=1
+    done
+}
+
+@test "a binding's call counts once in every mode, from an archive or without a PLT" {
+    cat >c.c <<<'int MPI_Barrier(void) { return 1; } int MPI_Wtime(void) { return 2; }'
+    cat >binding.c <<<'int MPI_Barrier(void), MPI_Wtime(void); int mpi_barrier_(void) { return MPI_Barrier() + 1; } int mpi_wtime_(void) { return MPI_Wtime(); }'
+    gcc -O2 -fPIC -fno-plt -c c.c binding.c
+    ar qcs libmpi.a c.o && ar qcs libmpifort.a binding.o
+    gcc -shared c.o -o libmpi.so && gcc -shared binding.o ./libmpi.so -o libmpifort.so
+    cat >main.c <<'END'
+int mpi_barrier_(void), mpi_wtime_(void), MPI_Barrier(void), MPI_Wtime(void);
+int main(void)
+{
+    for (int i = 0; i < 3; i++)
+        mpi_barrier_(), MPI_Barrier(), mpi_wtime_(), MPI_Wtime(), mpi_barrier_(), mpi_wtime_();
+}
+END
+    for kind in a so; do
+        WRAP_MPICC=false wrapcc --wrap=mpi main.c "./libmpifort.$kind" "./libmpi.$kind" -o wrapped
+        for mode in profile count; do
+            rm -rf run && WRAP_MODE=$mode WRAP_OUT=run ./wrapped
+            counted MPI_Barrier=9 MPI_Wtime=9
+        done
     done
 }
 
