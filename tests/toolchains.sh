@@ -10,7 +10,7 @@ triple=$(uname -m)-conda-linux-gnu
 suites=(calls stacks unwinding linking shared source arguments regions processes recording openmp driver
     control coverage scan)
 
-install() { micromamba "$1" --quiet --yes --always-copy --prefix "$prefix" --channel conda-forge "${@:2}"; }
+packages() { micromamba "$1" --quiet --yes --always-copy --prefix "$prefix" --channel conda-forge "${@:2}"; }
 
 # shim COMMAND PROGRAM [ARGUMENT...]
 shim() {
@@ -25,7 +25,7 @@ use_gcc() {
     printf '*link:\n+ -rpath-link .:%s %%{!static:%%{!static-pie:%%{!r:%%{!shared:%s}}}}\n' "$folders" \
         "--disable-new-dtags -rpath $folders -dynamic-linker $(echo "$libc"/ld-linux-*)" >"$shims/specs"
     for tool in gcc g++ gfortran; do
-        shim $tool "$prefix/bin/$triple-$tool" -specs="$shims/specs" -idirafter /usr/include
+        shim "$tool" "$prefix/bin/$triple-$tool" -specs="$shims/specs" -idirafter /usr/include
     done
     shim system-gcc env PATH="$PATH" gcc # the system's MPI needs the system's C library
     export OMPI_CC=$shims/system-gcc MPICH_CC=$shims/system-gcc
@@ -38,8 +38,8 @@ use_gcc() {
 
 use_oldest() {
     if [ ! -d "$prefix" ]; then
-        install create {gcc,gxx,gfortran}_impl_linux-64=8.5 sysroot_linux-64=2.28
-        install install --no-deps binutils_impl_linux-64=2.31
+        packages create {gcc,gxx,gfortran}_impl_linux-64=8.5 sysroot_linux-64=2.28
+        packages install --no-deps binutils_impl_linux-64=2.31
         # That linker is too old for the debug sections and notes of the compiler's own files.
         find "$prefix/lib/gcc" "$prefix/$triple/lib" -type f -name '*.[ao]' \
             -exec objcopy --strip-debug --remove-section=.note.gnu.property {} \;
@@ -48,14 +48,14 @@ use_oldest() {
 }
 
 use_newest() {
-    [ -d "$prefix" ] || install create gcc gxx gfortran clang clangxx lld mold llvm-tools compiler-rt
+    [ -d "$prefix" ] || packages create gcc gxx gfortran clang clangxx lld mold llvm-tools compiler-rt
     use_gcc
     ln -s "$prefix"/bin/{clang,clang++,ld.lld,ld.mold,llvm-ar} "$shims"
 }
 
 # Intel's compilers stand in for clang, on which they are built.
 use_intel() {
-    [ -d "$prefix" ] || install create dpcpp_impl_linux-64
+    [ -d "$prefix" ] || packages create dpcpp_impl_linux-64
     shim clang "$prefix/bin/icx"
     shim clang++ "$prefix/bin/icpx"
     ln -s "$prefix/bin/compiler/llvm-ar" "$shims"
@@ -68,7 +68,12 @@ for name in "$@"; do
     rm -rf "$shims" "$home/build"
     mkdir -p "$shims" "$home/build"
     unset OMPI_CC MPICH_CC
-    "use_$name"
+    case $name in
+    oldest) use_oldest ;;
+    newest) use_newest ;;
+    intel) use_intel ;;
+    *) echo "toolchains.sh: $name: not oldest, newest or intel" >&2 && exit 2 ;;
+    esac
     cp -a "$build"/{bin,include,lib,libexec,share} "$home/build"
     mkdir "$home/build/objects"
     cp -a "$build"/objects/{prerequisites,tools,tools.a} "$home/build/objects"

@@ -70,8 +70,8 @@ static Space *try_place(uintptr_t address, size_t size, bool code_first)
 {
     const long given = SYSTEM_CALL(SYS_mmap, address, size, PROT_READ | PROT_WRITE,
                                    MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    if ((uintptr_t)given == address)
-        return add_space((char *)address, size, code_first);
+    if (given > 0 && (uintptr_t)given == address)
+        return add_space((char *)given, size, code_first);
     if (given >= 0)
         SYSTEM_CALL(SYS_munmap, given, size);
     return NULL;
