@@ -82,7 +82,9 @@ static Path *add_path(Hub *hub, Thread *thread, WrapDescriptor *descriptor, uint
 {
     const uintptr_t site = *(const uintptr_t *)slot;
     Module caller, home;
-    const bool has_caller = modules_find_for(thread, site, &caller);
+    /* On AArch64 a signal handler returns into the vDSO, which is no file. */
+    const bool has_caller =
+        modules_find_for(thread, site, &caller) && !string_after(caller.name, "linux-vdso.so");
     const bool has_home = !(descriptor->flags & (WRAP_FUNCTION_REGION | FUNCTION_SHARED)) &&
                           modules_find_for(thread, (uintptr_t)descriptor, &home);
     const WrapObserver *observer = observers_find(hub, thread, descriptor);

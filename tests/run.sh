@@ -31,7 +31,9 @@ start() {
 start_all() {
     local suite file
     if [ "$(uname -m)" != aarch64 ]; then
-        TEST_EMULATED=machine start processes "$build" " on an AArch64 kernel" kernel
+        for suite in processes source; do
+            TEST_EMULATED=machine start "$suite" "$build" " on an AArch64 kernel" kernel
+        done
         for suite in "${emulated[@]}"; do
             TEST_EMULATED=1 start "$suite" "$build" " for AArch64" '!x86_64,!native'
         done

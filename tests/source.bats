@@ -132,7 +132,7 @@ END
     counted main=1 apply=1 phase=1 block=1 one=1 two=1
 }
 
-# bats test_tags=native
+# bats test_tags=native,kernel
 @test "recursion, threads, signals and fork keep exact counts" {
     cat >main.c <<'END'
 #include <pthread.h>

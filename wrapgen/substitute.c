@@ -74,10 +74,12 @@ static void check_fat_archive(const Link *link, const char *path)
 {
     static const char lto_section[] = ".gnu.lto_";
     const char *options = getenv("COLLECT_GCC_OPTIONS");
-    g_autoptr(GBytes) bytes = options && strstr(options, "'-flto") ? file_map(path) : NULL;
-    const Span file = bytes ? span_of_bytes(bytes) : span_of("");
-    if (!memmem(file.data, file.size, lto_section, sizeof lto_section - 1) ||
-        strstr(options, "'-fuse-ld=gold") || strstr(options, "'-fuse-ld=lld"))
+    if (!options || !strstr(options, "'-flto") || strstr(options, "'-fuse-ld=gold") ||
+        strstr(options, "'-fuse-ld=lld"))
+        return;
+    g_autoptr(GBytes) bytes = file_map(path);
+    const Span file = span_of_bytes(bytes);
+    if (!memmem(file.data, file.size, lto_section, sizeof lto_section - 1))
         return;
     g_autoptr(GPtrArray) command = words_new();
     words_add_all(command, link->linker);
