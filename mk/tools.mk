@@ -19,7 +19,7 @@ TOOL_SOURCES := $(filter-out lib/export/otf2$(if $(OPTIONAL),_missing).c, \
 TOOL_ARCHIVE := $(BUILD)/objects/tools.a
 TOOLS := $(addprefix $(BUILD)/,bin/wrapcc bin/wrapgen bin/wrapprof bin/wraprun libexec/wrapcc-ld)
 DRIVER_LINKS := $(addprefix $(BUILD)/bin/,wrapcxx wrapfc)
-LINKER_LINKS := $(addprefix $(BUILD)/lib/wrapcc/linker/,collect2 ld ld.bfd ld.gold ld.lld ld.mold)
+LINKER_LINKS := $(addprefix $(BUILD)/lib/wrapcc/linker/,collect2 collect-ld ld ld.bfd ld.gold ld.lld ld.mold)
 LINKS := $(DRIVER_LINKS) $(LINKER_LINKS)
 
 $(BUILD)/objects/prerequisites:

@@ -158,3 +158,18 @@ END
     measures wrapped/app one=1 two=2
     equal "$(find . -name 'wrap-*')" ""
 }
+
+@test "make wraps with a gcc that finds its own collect2 and ld first, as conda's does" {
+    need_linker lld
+    demo_program
+    mkdir own
+    ln -s "$(gcc -print-prog-name=collect2)" "$(command -v ld)" "$(command -v ld.lld)" own
+    # shellcheck disable=SC2016 # make's variables
+    printf 'include %s/share/wrapcc/wrap.mk\napp: ; gcc -Bown $(FLAGS) main.c libdemo.a -o $@\n' "$BUILD" >Makefile
+    make -s WRAP=demo
+    measures ./app one=1 two=2
+    lacks "$(readelf -p .comment app)" LLD
+    make -sB WRAP=demo FLAGS=-fuse-ld=lld
+    measures ./app one=1 two=2
+    contains "$(readelf -p .comment app)" LLD
+}

@@ -79,6 +79,23 @@ static char *ask_compiler(const char *name)
     return answer;
 }
 
+/* A gcc that has been moved, as conda's, finds its own collect2 and ld before COMPILER_PATH's. But
+ * collect2 first looks everywhere for collect-ld, and leaves -fuse-ld to that. */
+static char *take_linker_name(const char *name, GPtrArray *arguments)
+{
+    if (strcmp(name, "collect-ld") != 0)
+        return g_strdup(name);
+    char *chosen = NULL;
+    for (guint i = arguments->len; i--;) {
+        const char *kind = words_after(arguments->pdata[i], "-fuse-ld=");
+        if (kind && !chosen)
+            chosen = g_strconcat("ld.", kind, NULL);
+        if (kind)
+            g_ptr_array_remove_index(arguments, i);
+    }
+    return chosen ? chosen : g_strdup("ld");
+}
+
 static char *find_real_linker(const char *name)
 {
     const bool for_gcc = strcmp(name, "collect2") == 0;
@@ -123,7 +140,8 @@ static GPtrArray *wrap_line(const GPtrArray *linker, const GPtrArray *arguments)
 void linker_run(const char *name, GPtrArray *arguments)
 {
     g_autoptr(GPtrArray) command = words_new();
-    g_ptr_array_add(command, find_real_linker(name));
+    g_autofree char *linker = take_linker_name(name, arguments);
+    g_ptr_array_add(command, find_real_linker(linker));
     const char *receipt = getenv(REQUEST_RECEIPT);
     if (receipt)
         sign_receipt(receipt);

@@ -8,6 +8,7 @@
 #include "lib/link/needed.h"
 #include "lib/link/script.h"
 #include "wrapgen/additions.h"
+#include "wrapgen/archive.h"
 #include "wrapgen/cache.h"
 #include "wrapgen/wanted.h"
 
@@ -68,18 +69,26 @@ static void check_emulation(const Link *link, const char *word)
             link->line.emulation);
 }
 
+static bool mentions(Span bytes, const char *name)
+{
+    return memmem(bytes.data, bytes.size, name, strlen(name));
+}
+
 /* GNU ld before 2.35 lets a weak function in machine code win over an ordinary one in LTO code, and
  * wrapping leaves a fat archive only its machine code. */
 static void check_fat_archive(const Link *link, const char *path)
 {
-    static const char lto_section[] = ".gnu.lto_";
     const char *options = getenv("COLLECT_GCC_OPTIONS");
     if (!options || !strstr(options, "'-flto") || strstr(options, "'-fuse-ld=gold") ||
         strstr(options, "'-fuse-ld=lld"))
         return;
-    g_autoptr(GBytes) bytes = file_map(path);
-    const Span file = span_of_bytes(bytes);
-    if (!memmem(file.data, file.size, lto_section, sizeof lto_section - 1))
+    g_autoptr(Archive) archive = archive_read(path);
+    bool is_fat = false;
+    for (guint i = 0; !is_fat && i < archive->members->len; i++) {
+        const Span member = span_of_bytes(archive_member(archive, i)->bytes);
+        is_fat = mentions(member, ".gnu.lto_") && !mentions(member, "__gnu_lto_slim");
+    }
+    if (!is_fat)
         return;
     g_autoptr(GPtrArray) command = words_new();
     words_add_all(command, link->linker);
