@@ -90,8 +90,10 @@ run_example() {
     equal "$(report '[.libraries[].name] | sort | join(" ")')" "blas mpi petsc"
     contains "$(wrapprof tree --format=json run | jq -c '[.nodes[] | select(.symbol == "MatMult") | .depth] | max')" 3
     WRAP_MODE=off ./bratu -ksp_type cg -pc_type jacobi -snes_rtol 1e-6 -log_view >log
-    for event in SNESSolve KSPSolve MatMult PCApply VecTDot VecAXPY VecAYPX; do
-        holds "f(\"$event\").calls == $(awk -v event=$event '$1 == event { print $2 }' log)"
+    local events=(SNESSolve KSPSolve MatMult PCApply VecTDot VecAXPY VecAYPX)
+    pkg-config --atleast-version=3.19 petsc || events+=(VecNorm) # 3.22's log has another count for it
+    for event in "${events[@]}"; do
+        holds "f(\"$event\").calls == $(awk -v event="$event" '$1 == event { print $2 }' log)"
     done
 }
 

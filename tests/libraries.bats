@@ -18,7 +18,9 @@ load helper
     need libfftw3.a
     both --wrap=fftw3 --wrap-scope=all cc -O2 "$ROOT/examples/fftw/heat.c" -l:libfftw3.a -lm
     same
-    holds 'f("fftw_execute").calls == 800 and (.functions | length) > 300 and .notes == []'
+    local least=500
+    [ "$(uname -m)" = x86_64 ] || least=300 # FFTW has fewer codelets there
+    holds 'f("fftw_execute").calls == 800 and (.functions | length) > '$least' and .notes == []'
 }
 
 @test "GMP, with its assembly, its CPU dispatch and its variadic printf" {
