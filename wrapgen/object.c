@@ -66,6 +66,13 @@ static GByteArray *edit(const Object *object, uint32_t index)
     return section->edited;
 }
 
+static Elf64_Word word_of(const Section *section, size_t index)
+{
+    Elf64_Word word;
+    memcpy(&word, section->data.data + index * sizeof word, sizeof word);
+    return word;
+}
+
 /* A group is its flags and then its sections. Not all are COMDAT: Red Hat's compilers put ordinary
  * code in a group with its build notes. */
 static const char *read_groups(const Object *object)
@@ -76,13 +83,11 @@ static const char *read_groups(const Object *object)
             continue;
         if (group->header.sh_info >= object->symbols->len)
             return "a section group is damaged";
-        Elf64_Word flags = 0, member;
-        for (size_t j = 0; j < group->data.size / sizeof member; j++) {
-            memcpy(j ? &member : &flags, group->data.data + j * sizeof member, sizeof member);
-            if (j && member >= object->sections->len)
+        for (size_t j = 1; j < group->data.size / sizeof(Elf64_Word); j++) {
+            const Elf64_Word member = word_of(group, j);
+            if (member >= object->sections->len)
                 return "a section group is damaged";
-            if (j)
-                object_section(object, member)->is_comdat = flags & GRP_COMDAT;
+            object_section(object, member)->is_comdat = word_of(group, 0) & GRP_COMDAT;
         }
     }
     return NULL;

@@ -74,27 +74,32 @@ static bool mentions(Span bytes, const char *name)
     return memmem(bytes.data, bytes.size, name, strlen(name));
 }
 
+static bool has_fat_member(const char *path)
+{
+    g_autoptr(Archive) archive = archive_read(path);
+    for (guint i = 0; i < archive->members->len; i++) {
+        const Span member = span_of_bytes(archive_member(archive, i)->bytes);
+        if (mentions(member, ".gnu.lto_") && !mentions(member, "__gnu_lto_slim"))
+            return true;
+    }
+    return false;
+}
+
 /* GNU ld before 2.35 lets a weak function in machine code win over an ordinary one in LTO code, and
- * wrapping leaves a fat archive only its machine code. */
+ * wrapping leaves a fat archive only its machine code. Later linkers spare us reading the archive.
+ */
 static void check_fat_archive(const Link *link, const char *path)
 {
     const char *options = getenv("COLLECT_GCC_OPTIONS");
     if (!options || !strstr(options, "'-flto") || strstr(options, "'-fuse-ld=gold") ||
         strstr(options, "'-fuse-ld=lld"))
         return;
-    g_autoptr(Archive) archive = archive_read(path);
-    bool is_fat = false;
-    for (guint i = 0; !is_fat && i < archive->members->len; i++) {
-        const Span member = span_of_bytes(archive_member(archive, i)->bytes);
-        is_fat = mentions(member, ".gnu.lto_") && !mentions(member, "__gnu_lto_slim");
-    }
-    if (!is_fat)
-        return;
     g_autoptr(GPtrArray) command = words_new();
     words_add_all(command, link->linker);
     words_add(command, "--version");
     g_autofree char *version = command_output(command);
-    if (g_regex_match_simple("^GNU ld .*[ )]2\\.(2[0-9]|3[0-4])\\b", version, 0, 0))
+    if (g_regex_match_simple("^GNU ld .*[ )]2\\.(2[0-9]|3[0-4])\\b", version, 0, 0) &&
+        has_fat_member(path))
         die("%s: it has LTO code, which wrapping drops, and this GNU ld would then ignore the "
             "program's overrides; link without -flto, or with binutils 2.35 or later",
             path);

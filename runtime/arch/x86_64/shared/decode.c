@@ -46,8 +46,9 @@ typedef struct {
 
 int32_t decode_distance(const uint8_t *field)
 {
-    return (int32_t)((uint32_t)(field[0] | field[1] << 8 | field[2] << 16) | (uint32_t)field[3]
-                                                                                 << 24);
+    int32_t distance;
+    __builtin_memcpy(&distance, field, sizeof distance);
+    return distance;
 }
 
 static bool is_prefix(uint8_t byte)
