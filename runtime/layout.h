@@ -65,21 +65,22 @@
 #define HINT_COUNT 4096
 #define THREAD_HINTS (-8 * HINT_COUNT - 8) /* these two are in its Hints */
 #define THREAD_CALM (-8)
-#define THREAD_PULSE 0
-#define THREAD_TOP 8
-#define THREAD_TABLE 16
-#define THREAD_LAST 24
+#define THREAD_TOP 0
+#define THREAD_ROOT 8
+#define THREAD_LAST 16
+#define THREAD_BELL 24
 #define THREAD_LIMIT 32
 #define THREAD_STACK_LOW 40
 #define THREAD_STACK_HIGH 48
-#define THREAD_BELL 56
-#define THREAD_PROBED 64
-#define THREAD_COUNTING 65
-#define THREAD_FOLDED 72
-#define THREAD_PROBING 80
-#define THREAD_EVENTS 88
-#define THREAD_TRACED 96
-#define THREAD_TRACED_TIME 104
+#define THREAD_PROBED 56
+#define THREAD_COUNTING 57
+#define THREAD_PULSE 64
+#define THREAD_TABLE 72
+#define THREAD_FOLDED 80
+#define THREAD_PROBING 88
+#define THREAD_EVENTS 96
+#define THREAD_TRACED 104
+#define THREAD_TRACED_TIME 112
 #define EVENTS_USED 16
 #define EVENTS_BYTES 24
 #define EVENTS_ROOM 65420 /* up to here, any event fits */

@@ -118,16 +118,18 @@ typedef struct {
     _Atomic uint64_t calm;
 } Hints;
 
+/* A usual call reads only the first cache line. */
 struct Thread {
-    const Pulse *pulse;
-    Frame *top;
-    PathTable *table;
-    uint64_t last; /* the time of the last event */
-    const Frame *limit;
-    Range stack;                   /* the part of its own stack that is known to be readable */
+    Frame *top, *root;
+    uint64_t last;                 /* the time of the last event */
     const volatile uint32_t *bell; /* in the header */
-    bool probed;                   /* each event goes to the probe */
+    const Frame *limit;
+    Range stack; /* the part of its own stack that is known to be readable */
+    bool probed; /* each event goes to the probe */
     bool counting;
+
+    const Pulse *pulse;
+    PathTable *table;
     uint64_t folded;     /* the context of all further paths, once there are too many; else 0 */
     uintptr_t probing;   /* where on the stack the probe is running, or 0 */
     WrapEvents *events;  /* NULL unless it is traced */
@@ -136,7 +138,6 @@ struct Thread {
 
     Thread *next;
     WrapThread *record;
-    Frame *root;
     Arena arena;
     ArchVectors *vectors;
     uintptr_t thread_pointer;
@@ -304,6 +305,7 @@ CHECK_OFFSET(Pulse, ticks, PULSE_TICKS);
 CHECK_OFFSET(Pulse, tick, PULSE_TICK);
 CHECK_OFFSET(Thread, pulse, THREAD_PULSE);
 CHECK_OFFSET(Thread, top, THREAD_TOP);
+CHECK_OFFSET(Thread, root, THREAD_ROOT);
 CHECK_OFFSET(Thread, table, THREAD_TABLE);
 CHECK_OFFSET(Thread, last, THREAD_LAST);
 CHECK_OFFSET(Thread, limit, THREAD_LIMIT);

@@ -73,11 +73,9 @@
     and     $4 * (HINT_COUNT - 1), \register
 .endm
 
-/* Finds the Path for the context in %rcx, the descriptor and the site in the slot. Leaves it in %rax.
+/* Finds the Path for the key in %rcx and the site in the slot. Leaves it in %rax.
  * A forked child has no hints, so it always comes to the check of the pulse. */
 .macro find_path mode
-    mov     DESCRIPTOR_ID(%r11), %eax
-    or      %rax, %rcx
     hint_place %rax
     mov     THREAD_HINTS(%rsi, %rax, 2), %rax
     test    %rax, %rax

@@ -31,11 +31,10 @@ function arch_enter_\mode, 64
     save_registers
     find_thread %rsi, .Lslow_\mode
     mov     THREAD_TOP(%rsi), %rcx
-    mov     FRAME_PATH(%rcx), %rax
-    mov     PATH_CONTEXT(%rax), %rcx
-    test    %rcx, %rcx                  /* only the root's is 0 */
-    jnz     .Lnested_\mode
-.Lhave_context_\mode:
+    cmp     THREAD_ROOT(%rsi), %rcx
+    jne     .Lnested_\mode
+    mov     DESCRIPTOR_ID(%r11), %ecx   /* the root's context is 0 */
+.Lhave_key_\mode:
     find_path \mode
 .Lfound_\mode:
     mov     %rax, %r11
@@ -55,15 +54,14 @@ function arch_enter_\mode, 64
     /* Is the innermost call still open, or was it left by longjmp? Its slot tells, but only the
      * thread's own stack is safe to read: a coroutine's may be gone. */
 .Lnested_\mode:
-    mov     THREAD_TOP(%rsi), %rcx
     cmp     THREAD_LIMIT(%rsi), %rcx
     jae     .Lslow_\mode
+    mov     FRAME_PATH(%rcx), %rax
     mov     FRAME_STACK(%rcx), %rcx
     cmp     %rsp, %rcx
     jb      .Lslow_\mode
-    je      .Lread_slot_\mode
     cmp     THREAD_STACK_LOW(%rsi), %rcx
-    jb      .Lparent_open_\mode
+    jb      .Lother_stack_\mode
     cmp     THREAD_STACK_HIGH(%rsi), %rcx
     jae     .Labove_stack_\mode
 .Lread_slot_\mode:
@@ -71,14 +69,18 @@ function arch_enter_\mode, 64
     cmp     PATH_RESUME(%rax), %rcx
     jne     .Lslot_differs_\mode
 .Lparent_open_\mode:
-    mov     PATH_CONTEXT(%rax), %rcx
-    jmp     .Lhave_context_\mode
+    mov     DESCRIPTOR_ID(%r11), %ecx
+    or      PATH_CONTEXT(%rax), %rcx
+    jmp     .Lhave_key_\mode
 .Labove_stack_\mode:
-    cmp     THREAD_STACK_HIGH(%rsi), %rsp
-    jae     .Lparent_open_\mode
     cmp     $-1, %rcx                   /* NO_SLOT */
     je      .Lparent_open_\mode
-    jmp     .Lslow_\mode
+    cmp     THREAD_STACK_HIGH(%rsi), %rsp
+    jb      .Lslow_\mode
+.Lother_stack_\mode:
+    cmp     %rsp, %rcx
+    je      .Lread_slot_\mode
+    jmp     .Lparent_open_\mode
 .Lslot_differs_\mode:
     cmpq    $0, PATH_RESUME(%rax)       /* a function of the program's own has no stub */
     je      .Lparent_open_\mode
@@ -88,10 +90,10 @@ function arch_enter_\mode, 64
     mov     THREAD_FOLDED(%rsi), %rax   /* a thread with too many paths has a shared context */
     test    %rax, %rax
     jz      .Lslow_\mode
-    xor     %rax, %rcx
-    shr     $32, %rcx
-    mov     %rax, %rcx
-    jnz     .Lhave_context_\mode
+    or      %rcx, %rax                  /* its bits are all ones */
+    xchg    %rax, %rcx
+    cmp     %rax, %rcx
+    jne     .Lhave_key_\mode
 .Lslow_\mode:
     ask     calls_enter, keep_shielded
     load_thread %rsi
@@ -135,7 +137,6 @@ end arch_enter_\mode
     charge  %r11
     .ifnc \mode, light
     sub     FRAME_START(%rcx), %rdx
-    jb      .Lranked_\mode
     cmp     NODE_SHORTEST(%r11), %rdx
     jb      .Lshortest_\mode
 .Lnot_shortest_\mode:
@@ -157,9 +158,13 @@ end arch_enter_\mode
 .Lprobe_leave_\mode:
     probe   -FRAME_SIZE, %rcx, .Lprobed_leave_\mode
 .Lshortest_\mode:
+    test    %rdx, %rdx
+    js      .Lranked_\mode
     mov     %rdx, NODE_SHORTEST(%r11)
     jmp     .Lnot_shortest_\mode
 .Llongest_\mode:
+    test    %rdx, %rdx                  /* another core's clock may be behind */
+    js      .Lranked_\mode
     mov     %rdx, NODE_LONGEST(%r11)
     jmp     .Lranked_\mode
     .endif
@@ -270,6 +275,8 @@ function arch_enter_paused
 .Lcount_in_context:
     mov     %rsi, SAVED_RSI(%rsp)
     find_thread %rsi, .Lslow_count
+    mov     DESCRIPTOR_ID(%r11), %eax
+    or      %rax, %rcx
     find_path count
 .Lfound_count:
     mov     %rax, %r11
