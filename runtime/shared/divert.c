@@ -76,7 +76,7 @@ static bool try_entry(Library *library, Function *function, uintptr_t entry)
 
 void divert_entry(Library *library, Function *function, uintptr_t entry, bool quiet)
 {
-    if (!function->included || function->route == ROUTE_ENTRY || function->reported)
+    if (!function || !function->included || function->route == ROUTE_ENTRY || function->reported)
         return;
     if (!quiet || function->route == ROUTE_SLOTS || !try_entry(library, function, entry))
         library_report_unseen(library, function);

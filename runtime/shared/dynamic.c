@@ -57,6 +57,36 @@ static void read_entry(Dynamic *dynamic, const Elf64_Dyn *entry, size_t *soname)
     }
 }
 
+/* DT_GNU_HASH is four counts, a Bloom filter, the buckets, and a hash for each symbol from
+ * `first` on, whose lowest bit ends a bucket's chain. */
+typedef struct {
+    uint32_t bucket_count, first, bloom_count, bloom_shift;
+    uint64_t bloom[];
+} GnuHash;
+
+static const uint32_t *buckets_of(const GnuHash *table)
+{
+    return (const void *)(table->bloom + table->bloom_count);
+}
+
+static const uint32_t *hash_of_symbol(const GnuHash *table, size_t index)
+{
+    return &buckets_of(table)[table->bucket_count + index - table->first];
+}
+
+static size_t count_symbols(const Dynamic *dynamic)
+{
+    const GnuHash *table = (const void *)dynamic->gnu_hash;
+    if (!table)
+        return dynamic->old_hash ? dynamic->old_hash[1] : 0;
+    uint32_t last = 0;
+    for (uint32_t i = 0; i < table->bucket_count; i++)
+        last = buckets_of(table)[i] > last ? buckets_of(table)[i] : last;
+    while (last && !(*hash_of_symbol(table, last) & 1))
+        last++;
+    return last + 1;
+}
+
 /* `dynamic` starts as zeros. */
 void dynamic_read(Dynamic *dynamic, const Module *module)
 {
@@ -70,36 +100,7 @@ void dynamic_read(Dynamic *dynamic, const Module *module)
                  entry->d_tag != DT_NULL; entry++)
                 read_entry(dynamic, entry, &soname);
     dynamic->soname = dynamic->strings ? dynamic->strings + soname : "";
-}
-
-/* DT_GNU_HASH is four counts, a Bloom filter, the buckets, and a hash for each symbol from
- * `first` on, whose lowest bit ends a bucket's chain. */
-typedef struct {
-    uint32_t bucket_count, first, bloom_count, bloom_shift;
-    uint64_t bloom[];
-} GnuHash;
-
-static const uint32_t *buckets_of(const GnuHash *table)
-{
-    return (const void *)(table->bloom + table->bloom_count);
-}
-
-static uint32_t hash_of_symbol(const GnuHash *table, size_t index)
-{
-    return buckets_of(table)[table->bucket_count + index - table->first];
-}
-
-size_t dynamic_symbol_count(const Dynamic *dynamic)
-{
-    const GnuHash *table = (const void *)dynamic->gnu_hash;
-    if (!table)
-        return dynamic->old_hash ? dynamic->old_hash[1] : 0;
-    uint32_t last = 0;
-    for (uint32_t i = 0; i < table->bucket_count; i++)
-        last = buckets_of(table)[i] > last ? buckets_of(table)[i] : last;
-    while (last && !(hash_of_symbol(table, last) & 1))
-        last++;
-    return last + 1;
+    dynamic->symbol_count = count_symbols(dynamic);
 }
 
 uint32_t dynamic_hash(const char *name)
@@ -138,13 +139,19 @@ static bool passes_filter(const GnuHash *table, uint32_t hash)
     return word >> hash % 64 & word >> (hash >> table->bloom_shift) % 64 & 1;
 }
 
+const uint32_t *dynamic_kept_hash(const Dynamic *dynamic, size_t index)
+{
+    const GnuHash *table = (const void *)dynamic->gnu_hash;
+    return table && index >= table->first && index < dynamic->symbol_count
+               ? hash_of_symbol(table, index)
+               : NULL;
+}
+
 bool dynamic_may_share(const Dynamic *dynamic, size_t index, const Dynamic *other)
 {
-    const GnuHash *own = (const void *)dynamic->gnu_hash, *table = (const void *)other->gnu_hash;
-    if (!own || !table || index < own->first || dynamic->symbols[index].st_shndx == SHN_UNDEF)
-        return true;
-    const uint32_t hash = hash_of_symbol(own, index);
-    return passes_filter(table, hash | 1) || passes_filter(table, hash & ~1U);
+    const GnuHash *table = (const void *)other->gnu_hash;
+    const uint32_t *hash = dynamic_kept_hash(dynamic, index);
+    return !table || !hash || passes_filter(table, *hash | 1) || passes_filter(table, *hash & ~1U);
 }
 
 const Elf64_Sym *dynamic_find(const Dynamic *dynamic, const char *name, uint32_t hash)
@@ -155,7 +162,7 @@ const Elf64_Sym *dynamic_find(const Dynamic *dynamic, const char *name, uint32_t
     if (!passes_filter(table, hash))
         return NULL;
     for (uint32_t index = buckets_of(table)[hash % table->bucket_count]; index; index++) {
-        const uint32_t other = hash_of_symbol(table, index);
+        const uint32_t other = *hash_of_symbol(table, index);
         if ((other | 1) == (hash | 1) && defines(dynamic, index, name))
             return &dynamic->symbols[index];
         if (other & 1)

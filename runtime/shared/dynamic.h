@@ -15,6 +15,7 @@ typedef struct {
     const char *soname; /* "" if it has none */
     const char *strings;
     const Elf64_Sym *symbols; /* NULL if the module is not dynamic */
+    size_t symbol_count;
     const uint32_t *gnu_hash, *old_hash;
     Relocations slots; /* of the PLT */
     Relocations data;
@@ -25,10 +26,11 @@ typedef struct {
 } Dynamic;
 
 void dynamic_read(Dynamic *dynamic, const Module *module);
-size_t dynamic_symbol_count(const Dynamic *dynamic);
 uint32_t dynamic_hash(const char *name);
 /* The module's own definition of `name`, in any version, or NULL. */
 const Elf64_Sym *dynamic_find(const Dynamic *dynamic, const char *name, uint32_t hash);
+/* Where the module keeps the hash of that symbol's name, but for its lowest bit; or NULL. */
+const uint32_t *dynamic_kept_hash(const Dynamic *dynamic, size_t index);
 /* A quick test, which reads no name, of whether `other` may define one of the module's symbols. */
 bool dynamic_may_share(const Dynamic *dynamic, size_t index, const Dynamic *other);
 /* The PROT_… bits that the loader has left on a place in the module. */

@@ -57,35 +57,71 @@ static Elf64_Nhdr *make_note(Space *space, Span settings)
     return note;
 }
 
-static Function **place_of(const Library *library, uintptr_t value)
+static const Elf64_Sym *symbol_of(const Library *library, const Listing *listing)
 {
-    size_t index = value * 0x9e3779b97f4a7c15U >> 32;
-    while (library->by_address[index & library->mask] &&
-           library->by_address[index & library->mask]->value != value)
-        index++;
-    return &library->by_address[index & library->mask];
+    return &library->dynamic->symbols[listing->symbol];
+}
+
+static size_t first_place(uintptr_t value)
+{
+    return value * 0x9e3779b97f4a7c15U >> 32;
+}
+
+/* From that place on: the first listing of this value, or NULL. */
+static const Listing *search(const Library *library, size_t place, uintptr_t value)
+{
+    for (const Listing *listing; (listing = &library->listings[place & library->mask])->symbol;
+         place++)
+        if (listing->value == (uint32_t)value &&
+            (library->dynamic->range.high - library->dynamic->range.low <= UINT32_MAX ||
+             symbol_of(library, listing)->st_value == value))
+            return listing;
+    return NULL;
+}
+
+static const Listing *listing_of(const Library *library, uintptr_t value)
+{
+    return search(library, first_place(value), value);
+}
+
+static const Listing *next_alias(const Library *library, const Listing *listing)
+{
+    return search(library, (size_t)(listing - library->listings) + 1,
+                  symbol_of(library, listing)->st_value);
 }
 
 static bool index_functions(Library *library, size_t count)
 {
     for (library->mask = 1; library->mask < count + count / 4;)
         library->mask = 2 * library->mask + 1;
-    library->by_address = space_anywhere((library->mask + 1) * sizeof(Function *));
-    Function *next = space_anywhere(count * sizeof *next);
-    if (!library->by_address || !next)
+    library->listings = space_anywhere((library->mask + 1) * sizeof(Listing));
+    library->functions = space_anywhere((library->mask + 1) * sizeof(Function *));
+    if (!library->listings || !library->functions)
         return false;
-    for (const Elf64_Sym *symbol = library->dynamic->symbols;
-         symbol < library->dynamic->symbols + count; symbol++) {
+    /* A page that is read before it is written takes two faults. */
+    for (size_t i = 0; i <= library->mask; i += PAGE / sizeof(Listing)) {
+        library->listings[i].symbol = 0;
+        library->functions[i] = NULL;
+    }
+    for (uint32_t i = 1; i < count; i++) {
+        const Elf64_Sym *symbol = &library->dynamic->symbols[i];
         const unsigned type = ELF64_ST_TYPE(symbol->st_info);
         if (symbol->st_shndx == SHN_UNDEF || (type != STT_FUNC && type != STT_GNU_IFUNC))
             continue;
-        Function **place = place_of(library, symbol->st_value);
-        next->value = symbol->st_value;
-        next->symbol = symbol;
-        next->alias = *place;
-        *place = next++;
+        size_t place = first_place(symbol->st_value);
+        while (library->listings[place & library->mask].symbol)
+            place++;
+        library->listings[place & library->mask] = (Listing){(uint32_t)symbol->st_value, i};
     }
     return true;
+}
+
+static Function *function_of(const Library *library, const Listing *listing)
+{
+    Function **place = listing ? &library->functions[listing - library->listings] : NULL;
+    if (place && !*place && (*place = space_anywhere(sizeof **place)))
+        (*place)->symbol = symbol_of(library, listing);
+    return place ? *place : NULL;
 }
 
 /* A recipe names many functions outright, and looking those up beats trying each on all. */
@@ -101,7 +137,8 @@ static bool mark_seen_inside(Library *library, Span settings)
             end++;
         const Elf64_Sym *symbol =
             *end ? NULL : dynamic_find(library->dynamic, name, dynamic_hash(name));
-        Function *function = symbol ? *place_of(library, symbol->st_value) : NULL;
+        Function *function =
+            symbol ? function_of(library, listing_of(library, symbol->st_value)) : NULL;
         if (function)
             function->seen_inside = true;
         if (*end)
@@ -118,40 +155,42 @@ Library *library_open(const Dynamic *dynamic, Span settings, Demangler *demangle
     if (!library)
         return NULL;
     library->dynamic = dynamic;
-    const size_t symbol_count = dynamic_symbol_count(dynamic);
-    library->space = space_near(dynamic, symbol_count);
+    library->space = space_near(dynamic);
     library->rules = gather_rules(settings, "rule", &filtering);
     library->watch_rules = gather_rules(settings, "watch", &filtering);
     library->bindings = fields_get(settings, "bindings");
     library->demangle = filtering ? demangle : NULL;
     library->note = make_note(library->space, settings);
     return library->rules && library->watch_rules && library->note &&
-                   index_functions(library, symbol_count) && mark_seen_inside(library, settings)
+                   index_functions(library, dynamic->symbol_count) &&
+                   mark_seen_inside(library, settings)
                ? library
                : NULL;
 }
 
-static const char *name_of(const Library *library, const Function *alias)
+static const char *name_of(const Library *library, const Listing *alias)
 {
-    return library->dynamic->strings + alias->symbol->st_name;
+    return library->dynamic->strings + symbol_of(library, alias)->st_name;
 }
 
-static bool is_seen_inside(const Library *library, const Function *function)
+static bool is_seen_inside(const Library *library, const Listing *listing)
 {
     for (const char *glob = library->inner_globs; *glob; glob += span_of(glob).size + 1)
-        for (const Function *alias = function; alias; alias = alias->alias)
+        for (const Listing *alias = listing; alias; alias = next_alias(library, alias))
             if (rules_match(glob, name_of(library, alias)))
                 return true;
-    return function->seen_inside;
+    return false;
 }
 
 bool library_ignores_own_calls(const Library *library, uintptr_t address)
 {
-    const Function *function = *place_of(library, address - library->dynamic->module.bias);
-    return function && !function->bypass && !is_seen_inside(library, function);
+    const Listing *listing = listing_of(library, address - library->dynamic->module.bias);
+    const Function *function = listing ? library->functions[listing - library->listings] : NULL;
+    return listing && !(function && (function->bypass || function->seen_inside)) &&
+           !is_seen_inside(library, listing);
 }
 
-static void add_names(const Library *library, Text *names, const Function *alias)
+static void add_names(const Library *library, Text *names, const Listing *alias)
 {
     const char *symbol = name_of(library, alias);
     char *display = library->demangle && string_after(symbol, "_Z")
@@ -163,22 +202,23 @@ static void add_names(const Library *library, Text *names, const Function *alias
         system_free(display);
 }
 
-static void judge(const Library *library, Function *function)
+static void judge(const Library *library, const Listing *listing, Function *function)
 {
     static char buffer[1 << 16];
-    const Function *best = function;
+    const Listing *best = listing;
     Calling calling = CALLING_ORDINARY;
-    for (const Function *alias = function; alias; alias = alias->alias) {
-        best = alias_compare(name_of(library, alias), name_of(library, best)) < 0 ? alias : best;
+    for (const Listing *alias = listing; alias; alias = next_alias(library, alias)) {
+        if (alias != best && alias_compare(name_of(library, alias), name_of(library, best)) < 0)
+            best = alias;
         const Calling own = alias_calling(name_of(library, alias));
         calling = own > calling ? own : calling;
     }
     Text names = text_in(buffer, sizeof buffer);
     bool is_binding = false;
-    for (const Function *alias = function; alias && !is_binding; alias = alias->alias)
+    for (const Listing *alias = listing; alias && !is_binding; alias = next_alias(library, alias))
         is_binding = alias_add_c_name(&names, library->bindings, name_of(library, alias));
     add_names(library, &names, best);
-    for (const Function *alias = function; alias; alias = alias->alias)
+    for (const Listing *alias = listing; alias; alias = next_alias(library, alias))
         if (alias != best)
             add_names(library, &names, alias);
 
@@ -198,14 +238,15 @@ static void judge(const Library *library, Function *function)
         (uint8_t)((calling == CALLING_BY_RETURN_ADDRESS ? WRAP_FUNCTION_COUNT_ONLY : 0) |
                   (counted ? 0 : WRAP_FUNCTION_UNCOUNTED) |
                   (is_binding ? WRAP_FUNCTION_BINDING : 0));
-    function->seen_inside = is_seen_inside(library, function);
+    function->seen_inside |= is_seen_inside(library, listing);
 }
 
 Function *library_function_at(Library *library, uintptr_t address)
 {
-    Function *function = *place_of(library, address - library->dynamic->module.bias);
+    const Listing *listing = listing_of(library, address - library->dynamic->module.bias);
+    Function *function = function_of(library, listing);
     if (function && !function->names)
-        judge(library, function);
+        judge(library, listing, function);
     return function;
 }
 

@@ -7,17 +7,23 @@
 /* How a function's calls are caught. It is one way for good, so no call is counted twice. */
 typedef enum { ROUTE_NONE, ROUTE_SLOTS, ROUTE_ENTRY } Route;
 
-typedef struct Function {
-    uintptr_t value; /* its symbol's, which would be one more cache miss away */
+/* Only those functions have one that were asked about. */
+typedef struct {
     const Elf64_Sym *symbol;
-    struct Function *alias; /* the next at this address */
-    const char *names;      /* as in a WrapDescriptor; NULL until it is judged */
-    uintptr_t bypass;       /* for ROUTE_ENTRY: goes on unmeasured */
+    const char *names; /* as in a WrapDescriptor; NULL until it is judged */
+    uintptr_t bypass;  /* for ROUTE_ENTRY: goes on unmeasured */
     uint8_t route;
     uint8_t flags; /* of its descriptors */
     bool included, seen_inside;
     bool reported; /* as unseen */
 } Function;
+
+/* A function's symbol, in a hash table by address. Its aliases come later in the same run of
+ * places. Start-up waits mostly for the cache, so this is small. */
+typedef struct {
+    uint32_t value;  /* the low half of the symbol's */
+    uint32_t symbol; /* 0 in a free place */
+} Listing;
 
 /* The demangler of the C++ library, if one is loaded. */
 typedef char *Demangler(const char *, char *, size_t *, int *);
@@ -30,7 +36,8 @@ typedef struct {
     bool sees_inside;
     const char *bindings; /* the field in the settings, or NULL */
     Demangler *demangle;  /* NULL unless some rule needs display names */
-    Function **by_address;
+    Listing *listings;
+    Function **functions; /* one place for each of those */
     size_t mask;
     Elf64_Nhdr *note;
     size_t unseen_size;

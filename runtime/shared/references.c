@@ -8,7 +8,7 @@
 #include <fcntl.h>
 #include <sys/stat.h>
 
-enum { MOST_LIBRARIES = 1024 };
+enum { MOST_LIBRARIES = 1024, AHEAD = 16 };
 
 typedef struct {
     Loaded *modules;
@@ -61,8 +61,7 @@ static void take_address(const Pass *pass, const Loaded *module, uintptr_t place
     if (*name && (function = function_named(owner, name)) &&
         ELF64_ST_TYPE(function->symbol->st_info) != STT_GNU_IFUNC)
         return;
-    if (function)
-        divert_entry(owner->library, function, address, owner->is_new || pass->single_threaded);
+    divert_entry(owner->library, function, address, owner->is_new || pass->single_threaded);
 }
 
 /* An even word is a place. An odd one has a bit for each of the 63 words after the last. */
@@ -80,12 +79,15 @@ static void take_packed_addresses(const Pass *pass, const Loaded *module)
     }
 }
 
-/* Only a library's own relative relocations can lead to its functions. */
+/* Only a library's own relative relocations can lead to its functions. The others are sorted by
+ * their symbols, so their places lie in no order. */
 static void take_addresses(const Pass *pass, const Loaded *module)
 {
     const Dynamic *dynamic = &module->dynamic;
     for (size_t i = module->library ? 0 : dynamic->relative_count; i < dynamic->data.count; i++) {
         const Elf64_Rela *relocation = &dynamic->data.first[i];
+        if (i + AHEAD < dynamic->data.count)
+            __builtin_prefetch((const void *)(dynamic->module.bias + relocation[AHEAD].r_offset));
         if (arch_relocation_is_address(ELF64_R_TYPE(relocation->r_info)))
             take_address(pass, module, dynamic->module.bias + relocation->r_offset, relocation);
     }
@@ -154,26 +156,39 @@ static void take_slot(const Pass *pass, const Loaded *module, const Elf64_Rela *
         patch_plan(slot, function->bypass, sizeof slot);
 }
 
-static const Elf64_Sym *symbol_of_slot(const Dynamic *dynamic, size_t slot)
+static size_t index_of_slot(const Dynamic *dynamic, size_t slot)
 {
     const size_t last = dynamic->slots.count - 1;
-    return &dynamic->symbols[ELF64_R_SYM(dynamic->slots.first[slot < last ? slot : last].r_info)];
+    return ELF64_R_SYM(dynamic->slots.first[slot < last ? slot : last].r_info);
 }
 
-/* A measured library's slots for its own functions are taken apart from the others. The time goes
- * into waiting for symbols and their names, which lie in no order. */
+static bool is_own_slot(const Dynamic *dynamic, size_t slot)
+{
+    return dynamic->symbols[index_of_slot(dynamic, slot)].st_shndx != SHN_UNDEF;
+}
+
+/* The time goes into waiting for symbols and their names, which lie in no order. */
+static void fetch_ahead(const Loaded *module, size_t slot)
+{
+    const Dynamic *dynamic = &module->dynamic;
+    const size_t soon = index_of_slot(dynamic, slot + AHEAD);
+    const size_t later = index_of_slot(dynamic, slot + AHEAD + AHEAD);
+    const uint32_t *hash = module->library ? NULL : dynamic_kept_hash(dynamic, later);
+    __builtin_prefetch(hash ? (const void *)hash : &dynamic->symbols[later]);
+    if (module->library || !dynamic_kept_hash(dynamic, soon))
+        __builtin_prefetch(dynamic->strings + dynamic->symbols[soon].st_name);
+}
+
+/* A measured library's slots for its own functions are taken apart from the others. */
 static void take_slots(const Pass *pass, const Loaded *module, bool own)
 {
-    enum { AHEAD = 8 };
     const Dynamic *dynamic = &module->dynamic;
     for (size_t i = 0; i < dynamic->slots.count; i++) {
         const Elf64_Rela *relocation = &dynamic->slots.first[i];
-        const Elf64_Sym *soon = symbol_of_slot(dynamic, i + AHEAD);
-        __builtin_prefetch(symbol_of_slot(dynamic, i + AHEAD + AHEAD));
-        if (soon->st_shndx == SHN_UNDEF)
-            __builtin_prefetch(dynamic->strings + soon->st_name);
+        if (module->library || !dynamic->binds_now)
+            fetch_ahead(module, i);
         if (ELF64_R_TYPE(relocation->r_info) == ARCH_SLOT_RELOCATION &&
-            own == (module->library && symbol_of_slot(dynamic, i)->st_shndx != SHN_UNDEF))
+            own == (module->library && is_own_slot(dynamic, i)))
             take_slot(pass, module, relocation);
     }
 }
@@ -182,7 +197,7 @@ static void take_slots(const Pass *pass, const Loaded *module, bool own)
 static bool has_own_slots(const Dynamic *dynamic)
 {
     for (size_t i = 0; i < dynamic->slots.count; i++)
-        if (symbol_of_slot(dynamic, i)->st_shndx != SHN_UNDEF)
+        if (is_own_slot(dynamic, i))
             return true;
     return false;
 }
@@ -190,11 +205,11 @@ static bool has_own_slots(const Dynamic *dynamic)
 static void take_entries(const Loaded *module, bool only_if_seen_inside)
 {
     Library *library = module->library;
-    for (size_t i = 0; i <= library->mask; i++) {
-        const Function *listed = library->by_address[i];
-        if (!listed || ELF64_ST_TYPE(listed->symbol->st_info) != STT_FUNC)
+    for (size_t i = 0; i < module->dynamic.symbol_count; i++) {
+        const Elf64_Sym *symbol = &module->dynamic.symbols[i];
+        if (symbol->st_shndx == SHN_UNDEF || ELF64_ST_TYPE(symbol->st_info) != STT_FUNC)
             continue;
-        const uintptr_t entry = module->dynamic.module.bias + listed->symbol->st_value;
+        const uintptr_t entry = module->dynamic.module.bias + symbol->st_value;
         if (!only_if_seen_inside || !library_ignores_own_calls(library, entry))
             divert_entry(library, library_function_at(library, entry), entry, true);
     }

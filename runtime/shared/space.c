@@ -125,10 +125,10 @@ static Range code_of(const Module *module)
     return code;
 }
 
-Space *space_near(const Dynamic *module, size_t symbol_count)
+Space *space_near(const Dynamic *module)
 {
     const Range code = code_of(&module->module);
-    const size_t guess = SMALLEST / 2 + symbol_count * FOR_A_SYMBOL;
+    const size_t guess = SMALLEST / 2 + module->symbol_count * FOR_A_SYMBOL;
     const size_t needed = guess < LARGEST / 2 ? guess : LARGEST / 2;
     Space *const first = first_space();
     for (Space *space = spaces; space; space = space->next)

@@ -10,7 +10,7 @@ typedef struct Space Space;
 
 /* One that the module's code can jump to and from, if there is a place for that; else any. NULL if
  * there is no memory. */
-Space *space_near(const Dynamic *module, size_t symbol_count);
+Space *space_near(const Dynamic *module);
 
 /* These return zeros, or NULL when the space is used up. Code cannot run before spaces_seal. */
 uint8_t *space_code(Space *space, size_t size);

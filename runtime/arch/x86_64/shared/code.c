@@ -110,6 +110,29 @@ static bool is_padding(const uint8_t *code)
             (code[1] == 0x90 || code[1] == 0x2e || code[1] == 0x66 || code[1] == 0x0f));
 }
 
+/* The distance is tried first: few fit, while a test of the opcode is hard to predict. */
+static bool has_long_jump(Range function, Range to)
+{
+    for (uintptr_t place = function.low + 1; place < function.high; place++) {
+        const uint8_t *field = (const uint8_t *)place;
+        if (place + sizeof(int32_t) + (uintptr_t)decode_distance(field) - to.low <
+                to.high - to.low &&
+            (field[-1] == JUMP ||
+             (place > function.low + 1 && field[-2] == 0x0f && (field[-1] & 0xf0) == 0x80)))
+            return true;
+    }
+    return false;
+}
+
+static bool has_table_jump(Range function)
+{
+    for (const uint8_t *code = (const uint8_t *)function.low; (uintptr_t)code < function.high;
+         code++)
+        if (code[0] == 0xff && ((code[1] & 0xf8) == 0xe0 || code[1] == 0x24))
+            return true;
+    return false;
+}
+
 /* Says whether anything in the function may jump into `replaced`. Short branches are found by
  * decoding, as far as they reach; long ones, and jump tables, by any bytes that look like one. A
  * jump table cannot lead to code that is followed by the building of the frame. */
@@ -122,20 +145,13 @@ static bool is_jumped_into(Range function, Range replaced, bool table_may_lead_t
          decoded += next.size)
         if (next.flow != FLOW_CALL && range_holds(replaced, next.target))
             return true;
-    for (uintptr_t place = function.low; place < function.high; place++) {
+    for (uintptr_t place = decoded; place < function.high && place < reach; place++) {
         const uint8_t *code = (const uint8_t *)place;
-        const bool is_short =
-            place >= decoded && ((code[0] & 0xf0) == 0x70 || (code[0] & 0xf0) == 0xe0);
-        const bool is_long = code[0] == JUMP || (code[0] == 0x0f && (code[1] & 0xf0) == 0x80);
-        const unsigned size = code[0] == JUMP ? 5 : 6;
-        if ((is_short && range_holds(replaced, place + 2 + (uintptr_t)(int8_t)code[1])) ||
-            (is_long &&
-             range_holds(replaced, place + size + (uintptr_t)decode_distance(code + size - 4))) ||
-            (table_may_lead_there && code[0] == 0xff &&
-             ((code[1] & 0xf8) == 0xe0 || code[1] == 0x24)))
+        if (((code[0] & 0xf0) == 0x70 || (code[0] & 0xf0) == 0xe0) &&
+            range_holds(replaced, place + 2 + (uintptr_t)(int8_t)code[1]))
             return true;
     }
-    return false;
+    return has_long_jump(function, replaced) || (table_may_lead_there && has_table_jump(function));
 }
 
 bool code_move_start(Range function, uint8_t *moved, const uint8_t *stub, CodeJump *jump)

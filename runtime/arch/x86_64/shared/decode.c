@@ -44,13 +44,6 @@ typedef struct {
     unsigned size; /* so far */
 } Opcode;
 
-int32_t decode_distance(const uint8_t *field)
-{
-    int32_t distance;
-    __builtin_memcpy(&distance, field, sizeof distance);
-    return distance;
-}
-
 static bool is_prefix(uint8_t byte)
 {
     return byte == 0x66 || byte == 0xf2 || byte == 0xf3 || byte == 0xf0 || byte == 0x64 ||

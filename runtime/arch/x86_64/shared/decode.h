@@ -25,6 +25,11 @@ typedef struct {
 
 /* Reads at most 16 bytes. */
 Instruction decode(const uint8_t *code);
-int32_t decode_distance(const uint8_t *field);
+
+static inline int32_t decode_distance(const uint8_t *field)
+{
+    typedef int32_t __attribute__((aligned(1), may_alias)) LooseDistance;
+    return *(const LooseDistance *)field;
+}
 
 #endif
