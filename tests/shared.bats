@@ -136,6 +136,94 @@ END
 }
 
 # bats test_tags=x86_64
+@test "a function that jumps by a register is diverted, unless a table leads into its first bytes" {
+    cat >jumps.S <<'END'
+.macro function name
+    .text
+    .balign 16
+    .globl \name
+    .type \name, @function
+\name:
+.endm
+/* Each adds 1 for each step down to 0, and goes round by the table. */
+.macro loops name, load, follow, entry, start
+    function \name
+    xor %eax, %eax
+1:  inc %eax
+    nop
+2:  xor %ecx, %ecx
+    dec %edi
+    setnz %cl
+    \load
+    \follow
+    jmp *%rdx
+3:  ret
+    .size \name, . - \name
+    .section .data.rel.ro
+    .balign 8
+    .fill 4096
+table_\name:
+    \entry 3b \start, 1b \start
+.endm
+#define BY_DISTANCE "movslq (%rdx, %rcx, 4), %rcx; add %rcx, %rdx"
+    loops distances, "lea table_distances(%rip), %rdx", BY_DISTANCE, .long, -table_distances
+    loops addresses, "lea table_addresses - 64(%rip), %rdx", "mov 64(%rdx, %rcx, 8), %rdx", .quad
+    loops loaded, "mov pointer(%rip), %rdx", BY_DISTANCE, .long, -table_loaded
+pointer:
+    .quad table_loaded
+    function tail
+    test %edi, %edi
+    jle 1f
+    mov %rsi, %rax
+    jmp *%rax
+1:  ret
+    .size tail, . - tail
+    function calls
+    push %rbx
+    mov %rsi, %r8
+    call *%r8
+    pop %rbx
+    add %eax, %eax
+    ret
+    .size calls, . - calls
+    function returns_early
+    push %rbx
+    call *%rsi
+    pop %rbx
+    add %eax, %eax
+    ret
+    .size returns_early, . - returns_early
+    function by_stack
+    push %rsi
+    nop
+    call *(%rsp)
+    pop %rsi
+    ret
+    .size by_stack, . - by_stack
+    .section .note.GNU-stack, "", @progbits
+END
+    echo 'int chooses(int x, int (*f)(int)) { switch (x) { case 0: return f(1); case 1: return f(x) + 1; case 2: return f(9) * x;
+        case 3: return f(7) - 1; case 4: return f(f(3)); case 5: return 8; } return 0; }' >switch.c
+    gcc -O2 -shared -fPIC -fcf-protection=none jumps.S switch.c -o libdemo.so
+    cat >main.c <<'END'
+#include <stdio.h>
+typedef int Function(int, int (*)(int));
+Function distances, addresses, loaded, tail, calls, returns_early, by_stack, chooses;
+static int next(int x) { return x + 1; }
+int main(void)
+{
+    Function *volatile all[] = {distances, addresses, loaded, tail, calls, returns_early, by_stack, chooses};
+    for (int i = 0; i < 8; i++)
+        printf("%d ", all[i](4, next));
+}
+END
+    both gcc main.c ./libdemo.so
+    in_every_mode tail=1 calls=1 chooses=1
+    equal "$output" "4 4 4 5 10 10 5 5 "
+    holds '.libraries[0].unseen | sort == ["addresses", "by_stack", "distances", "loaded", "returns_early"]'
+}
+
+# bats test_tags=x86_64
 @test "the decoder agrees with objdump on the length of every instruction that it knows" {
     need libfftw3.so libgmp.so
     cc -O1 -I"$ROOT" "$ROOT/tests/programs/lengths.c" "$ROOT/runtime/arch/x86_64/shared/decode.c" -o lengths

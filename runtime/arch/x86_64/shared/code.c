@@ -1,10 +1,11 @@
 #include "runtime/shared/code.h"
 
 #include "decode.h"
+#include "jumps.h"
 
 #include <sys/mman.h>
 
-enum { JUMP_SIZE = 5, JUMP = 0xe9, SHORT_REACH = 135 };
+enum { JUMP_SIZE = 5, JUMP = 0xe9 };
 
 /* Code being written. A distance that does not fit clears `fits`. */
 typedef struct {
@@ -67,25 +68,45 @@ static bool has_shadow_stack(void)
     return pointer;
 }
 
-/* A moved call returns to its old place, where the function's unwind rules apply. */
+static void put_copy(Writer *writer, const uint8_t *old, Instruction instruction)
+{
+    const uint8_t *field = old + instruction.relative, *end = old + instruction.size;
+    if (!instruction.relative) {
+        put(writer, old, instruction.size);
+        return;
+    }
+    const size_t rest = (size_t)(end - field) - sizeof(int32_t);
+    put(writer, old, instruction.relative);
+    put_distance(writer, (uintptr_t)end + (uintptr_t)decode_distance(field), rest);
+    put(writer, end - rest, rest);
+}
+
+/* A moved call returns to its old place, where the function's unwind rules apply. It becomes a push
+ * and a jump, which must not find its target by %rsp. */
 static void put_call(Writer *writer, const uint8_t *old, Instruction instruction)
 {
+    enum { KIND = 0x38, NEAR_CALL = 0x10, NEAR_JUMP = 0x20, RSP = 4 };
     const uintptr_t end = (uintptr_t)old + instruction.size;
     writer->fits &= !has_shadow_stack();
+    PUT(writer, "\xff\x35"); /* push the word after the jump */
+    put(writer, &(uint32_t){instruction.flow == FLOW_CALL ? JUMP_SIZE : instruction.size},
+        sizeof(uint32_t));
+    uint8_t *jump = writer->next;
     if (instruction.flow == FLOW_CALL) {
-        PUT(writer, "\xff\x35\x05\0\0\0"); /* push 5(%rip) */
         put_jump(writer, instruction.target);
     } else {
-        writer->fits &= old[0] == 0xff && old[1] == 0x15; /* as -fno-plt has it */
-        PUT(writer, "\xff\x35\x06\0\0\0\xff\x25");        /* push 6(%rip); jmp *slot(%rip) */
-        put_distance(writer, end + (uintptr_t)decode_distance(old + 2), 0);
+        const uint8_t *operand = old + instruction.operand;
+        writer->fits &=
+            (operand[0] & KIND) == NEAR_CALL &&
+            ((operand[0] & 7) != RSP || operand[0] >> 6 == 3 || (operand[1] & 7) != RSP);
+        put_copy(writer, old, instruction);
+        jump[instruction.operand] ^= NEAR_CALL ^ NEAR_JUMP;
     }
     put(writer, &end, sizeof end);
 }
 
 static void put_moved(Writer *writer, const uint8_t *old, Instruction instruction)
 {
-    const uintptr_t end = (uintptr_t)old + instruction.size;
     if (instruction.flow == FLOW_CALL || instruction.flow == FLOW_INDIRECT_CALL) {
         put_call(writer, old, instruction);
     } else if (instruction.flow == FLOW_JUMP) {
@@ -93,13 +114,8 @@ static void put_moved(Writer *writer, const uint8_t *old, Instruction instructio
     } else if (instruction.flow == FLOW_BRANCH) {
         put(writer, (const uint8_t[]){0x0f, 0x80 | instruction.condition}, 2);
         put_distance(writer, instruction.target, 0);
-    } else if (instruction.relative) {
-        const size_t rest = instruction.size - instruction.relative - sizeof(int32_t);
-        put(writer, old, instruction.relative);
-        put_distance(writer, end + (uintptr_t)decode_distance(old + instruction.relative), rest);
-        put(writer, old + instruction.size - rest, rest);
     } else {
-        put(writer, old, instruction.size);
+        put_copy(writer, old, instruction);
     }
 }
 
@@ -108,50 +124,6 @@ static bool is_padding(const uint8_t *code)
     return code[0] == 0x90 || code[0] == 0xcc || (code[0] == 0x0f && code[1] == 0x1f) ||
            (code[0] == 0x66 &&
             (code[1] == 0x90 || code[1] == 0x2e || code[1] == 0x66 || code[1] == 0x0f));
-}
-
-/* The distance is tried first: few fit, while a test of the opcode is hard to predict. */
-static bool has_long_jump(Range function, Range to)
-{
-    for (uintptr_t place = function.low + 1; place < function.high; place++) {
-        const uint8_t *field = (const uint8_t *)place;
-        if (place + sizeof(int32_t) + (uintptr_t)decode_distance(field) - to.low <
-                to.high - to.low &&
-            (field[-1] == JUMP ||
-             (place > function.low + 1 && field[-2] == 0x0f && (field[-1] & 0xf0) == 0x80)))
-            return true;
-    }
-    return false;
-}
-
-static bool has_table_jump(Range function)
-{
-    for (const uint8_t *code = (const uint8_t *)function.low; (uintptr_t)code < function.high;
-         code++)
-        if (code[0] == 0xff && ((code[1] & 0xf8) == 0xe0 || code[1] == 0x24))
-            return true;
-    return false;
-}
-
-/* Says whether anything in the function may jump into `replaced`. Short branches are found by
- * decoding, as far as they reach; long ones, and jump tables, by any bytes that look like one. A
- * jump table cannot lead to code that is followed by the building of the frame. */
-static bool is_jumped_into(Range function, Range replaced, bool table_may_lead_there)
-{
-    const uintptr_t reach = replaced.high + SHORT_REACH;
-    uintptr_t decoded = function.low;
-    for (Instruction next; decoded < function.high && decoded < reach &&
-                           (next = decode((const uint8_t *)decoded)).size;
-         decoded += next.size)
-        if (next.flow != FLOW_CALL && range_holds(replaced, next.target))
-            return true;
-    for (uintptr_t place = decoded; place < function.high && place < reach; place++) {
-        const uint8_t *code = (const uint8_t *)place;
-        if (((code[0] & 0xf0) == 0x70 || (code[0] & 0xf0) == 0xe0) &&
-            range_holds(replaced, place + 2 + (uintptr_t)(int8_t)code[1]))
-            return true;
-    }
-    return has_long_jump(function, replaced) || (table_may_lead_there && has_table_jump(function));
 }
 
 bool code_move_start(Range function, uint8_t *moved, const uint8_t *stub, CodeJump *jump)
@@ -166,7 +138,8 @@ bool code_move_start(Range function, uint8_t *moved, const uint8_t *stub, CodeJu
     unsigned count = 0;
     for (; end < start + JUMP_SIZE && last.flow != FLOW_END && last.flow != FLOW_JUMP; count++) {
         last = decode((const uint8_t *)end);
-        if (!last.size || end + last.size > function.high)
+        if (!last.size || end + last.size > function.high ||
+            (last.flow == FLOW_INDIRECT_CALL && end + last.size < start + JUMP_SIZE))
             return false;
         put_moved(&writer, (const uint8_t *)end, last);
         end += last.size;
@@ -179,9 +152,11 @@ bool code_move_start(Range function, uint8_t *moved, const uint8_t *stub, CodeJu
                      end / 16 != (start + JUMP_SIZE - 1) / 16))
         return false;
     const Range replaced = {start, is_short ? start + JUMP_SIZE : end};
-    if (is_jumped_into(function, replaced,
-                       count > 1 && last.flow != FLOW_FRAME &&
-                           decode((const uint8_t *)end).flow != FLOW_FRAME && end < function.high))
+    /* A table cannot lead to code that is followed by the building of the frame. */
+    const bool table_may_lead_there = count > 1 && last.flow != FLOW_FRAME && end < function.high &&
+                                      decode((const uint8_t *)end).flow != FLOW_FRAME;
+    if (jumps_lead_into(function, replaced) ||
+        (table_may_lead_there && jumps_by_table_lead_into(function, replaced)))
         return false;
     const int64_t distance = (int64_t)((uintptr_t)stub - (start + JUMP_SIZE));
     *jump = (CodeJump){start, JUMP | (uint64_t)(uint32_t)distance << 8, JUMP_SIZE};

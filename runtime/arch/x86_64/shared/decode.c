@@ -44,17 +44,19 @@ typedef struct {
     unsigned size; /* so far */
 } Opcode;
 
-static bool is_prefix(uint8_t byte)
+/* 0x67 pads a call that the linker has made direct. */
+static bool is_prefix(const uint8_t *code)
 {
+    const uint8_t byte = code[0];
     return byte == 0x66 || byte == 0xf2 || byte == 0xf3 || byte == 0xf0 || byte == 0x64 ||
-           byte == 0x2e || byte == 0x3e;
+           byte == 0x2e || byte == 0x3e || (byte == 0x67 && code[1] == 0xe8);
 }
 
 static Opcode read_opcode(const uint8_t *code)
 {
     Opcode found = {0};
     const uint8_t *next = code;
-    for (; is_prefix(*next) && next < code + 3; next++)
+    for (; is_prefix(next) && next < code + 3; next++)
         found.short_operand |= *next == 0x66;
     if ((*next & 0xf0) == 0x40)
         found.wide = *next++ & 8;
@@ -81,7 +83,7 @@ static char form_of(Opcode opcode)
 static void read_operand(const uint8_t *code, Instruction *instruction)
 {
     const unsigned mode = code[instruction->size] >> 6, base = code[instruction->size] & 7;
-    instruction->size++;
+    instruction->operand = instruction->size++;
     if (mode == 3)
         return;
     if (mode == 0 && base == 5)

@@ -18,6 +18,7 @@ typedef enum {
 typedef struct {
     unsigned size; /* 0 if the instruction is not known here */
     Flow flow;
+    unsigned operand;  /* where it has a ModRM byte, or 0 */
     unsigned relative; /* where it has a 32-bit displacement from %rip, or 0 */
     uintptr_t target;  /* of a direct branch, jump or call */
     uint8_t condition; /* of a branch */
