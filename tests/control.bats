@@ -77,6 +77,74 @@ goes_through_the_modes() {
     goes_through_the_modes
 }
 
+# Nothing outside can reach into the emulated machine, so there the job leaves the orders itself.
+# bats test_tags=kernel
+@test "a job follows orders that are left as the manual's file format says" {
+    demo_library -fPIC
+    gcc -shared one.o two.o -o libdemo.so
+    cat >main.c <<'END'
+#include "demo.h"
+#include "runtime/common/fields.h"
+#include "runtime/layout.h"
+#include <fcntl.h>
+#include <glob.h>
+#include <stdio.h>
+#include <sys/mman.h>
+#include <unistd.h>
+static volatile WrapHeader *header;
+static int sum;
+static void leave(const char *suffix, const char *order)
+{
+    char path[99];
+    Text name = text_in(path, sizeof path);
+    text_add(&name, "run");
+    control_add_file_name(&name, header->launch, suffix);
+    dprintf(creat("order", 0600), "%s\n", order);
+    rename("order", path);
+}
+static void work(int times) { while (times--) sum += one() + two(); }
+static void work_in(WrapControl mode, int times)
+{
+    if (header)
+        leave(".mode", (const char *[]){WRAP_CONTROL_NAMES}[mode - WRAP_CONTROL_STANDBY]);
+    while (header && header->control != mode)
+        usleep(1000);
+    usleep(50000);
+    work(times);
+}
+int main(void)
+{
+    glob_t found;
+    work(1);
+    if (!glob("run/*.wrap", 0, NULL, &found))
+        header = mmap(NULL, sizeof *header, PROT_READ | PROT_WRITE, MAP_SHARED, open(*found.gl_pathv, O_RDWR), 0);
+    if (header && header->bell == WRAP_BELL_SILENT)
+        header->bell = WRAP_BELL_RUNG;
+    work(1);
+    work_in(WRAP_CONTROL_STANDBY, 10000);
+    work_in(WRAP_CONTROL_COUNT, 10);
+    work_in(WRAP_CONTROL_PROFILE, 100);
+    if (header)
+        leave(".filter", "# 7\nSCOREP_REGION_NAMES_BEGIN EXCLUDE two");
+    while (header && header->filter_number != 7)
+        usleep(1000);
+    work_in(WRAP_CONTROL_PROFILE, 1000);
+    printf("%d\n", sum);
+}
+END
+    for library in ./libdemo.{a,so}; do
+        both gcc -O2 -I"$ROOT" main.c "$ROOT"/runtime/common/{fields,text}.c "$library"
+        WRAP_MODE=standby same
+        counted one=1110 two=110
+        holds 'f("one").untimed_calls == 10'
+        for mode in count light profile; do
+            WRAP_MODE=$mode same
+            counted one=1112 two=112
+        done
+        holds '.complete and (f("one") | .untimed_calls == 10 and .exclusive_seconds > 0)'
+    done
+}
+
 threads() {
     find /proc/"$job"/task -mindepth 1 -maxdepth 1 | wc -l
 }

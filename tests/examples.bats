@@ -86,15 +86,18 @@ run_example() {
 
 @test "PETSc, whose counts agree with its own -log_view" {
     pkg-config --exists petsc || missing petsc
+    need gdb
     run_example petsc
     equal "$(report '[.libraries[].name] | sort | join(" ")')" "blas mpi petsc"
     contains "$(wrapprof tree --format=json run | jq -c '[.nodes[] | select(.symbol == "MatMult") | .depth] | max')" 3
     WRAP_MODE=off ./bratu -ksp_type cg -pc_type jacobi -snes_rtol 1e-6 -log_view >log
-    local events=(SNESSolve KSPSolve MatMult PCApply VecTDot VecAXPY VecAYPX)
-    pkg-config --atleast-version=3.19 petsc || events+=(VecNorm) # 3.22's log has another count for it
-    for event in "${events[@]}"; do
+    for event in SNESSolve KSPSolve MatMult PCApply VecTDot VecAXPY VecAYPX; do
         holds "f(\"$event\").calls == $(awk -v event="$event" '$1 == event { print $2 }' log)"
     done
+    # A newer PETSc's log leaves out some calls of this one, so a breakpoint counts them.
+    WRAP_MODE=off gdb -batch -ex 'tbreak main' -ex run -ex 'break *VecNorm' -ex 'ignore 2 1000000' -ex continue \
+        -ex 'info breakpoints' --args ./bratu -ksp_type cg -pc_type jacobi -snes_rtol 1e-6 >log
+    holds "f(\"VecNorm\").calls == $(awk '/already hit/ { print $4 }' log)"
 }
 
 @test "PETSc still knows its own convergence test by its address" {

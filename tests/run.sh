@@ -31,7 +31,7 @@ start() {
 start_all() {
     local suite file
     if [ "$(uname -m)" != aarch64 ]; then
-        for suite in processes source; do
+        for suite in control processes source; do
             TEST_EMULATED=machine start "$suite" "$build" " on an AArch64 kernel" kernel
         done
         for suite in "${emulated[@]}"; do
