@@ -224,6 +224,64 @@ END
 }
 
 # bats test_tags=x86_64
+@test "a function is left alone if its neighbour jumps into its first bytes, as in GMP" {
+    cat >shares.S <<'END'
+.macro function name
+    .globl \name
+    .type \name, @function
+\name:
+.endm
+.macro body name, length
+    function \name
+    xor %esi, %esi
+.L\name:
+    lea 1(%rdi, %rsi), %eax
+    .fill \length, 1, 0x90
+    ret
+    .size \name, . - \name
+.endm
+.macro side name, way
+    function side_\name
+    mov $10, %esi
+    \way jmp .L\name
+    .size side_\name, . - side_\name
+.endm
+    side a
+    body a, 0
+    body b, 0
+    side b
+    side c, {disp32}
+    body c, 0
+    body d, 500
+    side d
+    body e, 0
+    function side_e
+    jmp .Lentry
+    .size side_e, . - side_e
+    .set .Lentry, .Le - 2
+    .section .note.GNU-stack, "", @progbits
+END
+    gcc -shared shares.S -o libdemo.so
+    cat >main.c <<'END'
+#include <stdio.h>
+typedef int Function(int);
+Function a, b, c, d, e, side_a, side_b, side_c, side_d, side_e;
+int main(void)
+{
+    Function *volatile all[] = {a, b, c, d, e};
+    for (int i = 0; i < 5; i++)
+        printf("%d ", all[i](i));
+    printf("%d", side_a(1) + side_b(2) + side_c(3) + side_d(4) + side_e(5));
+}
+END
+    both gcc main.c ./libdemo.so
+    same
+    equal "$output" "1 2 3 4 5 60"
+    counted side_{a,b,c,d,e}=1 e=1
+    holds '.libraries[0].unseen | sort == ["a", "b", "c", "d"]'
+}
+
+# bats test_tags=x86_64
 @test "the decoder agrees with objdump on the length of every instruction that it knows" {
     need libfftw3.so libgmp.so
     cc -O1 -I"$ROOT" "$ROOT/tests/programs/lengths.c" "$ROOT/runtime/arch/x86_64/shared/decode.c" -o lengths

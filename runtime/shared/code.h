@@ -8,7 +8,7 @@
 enum {
     CODE_SLOT_STUB_SIZE = 64,
     CODE_ENTRY_STUB_SIZE = 128,
-    CODE_LOOK_AHEAD = 32, /* bytes past a function's end that may be read */
+    CODE_LOOK_AHEAD = 32, /* bytes past a function's or a segment's end that may be read */
 };
 
 /* What a function's first bytes are to be replaced by. */
@@ -26,8 +26,10 @@ uint8_t *code_write_entry(uint8_t *code, const WrapDescriptor *descriptor,
 void code_write_jump_through(uint8_t *code, const uintptr_t *target, uintptr_t slot);
 
 /* Writes code at `moved` that does what the function's first instructions do and goes on in it,
- * and describes the jump to `stub` that can replace them. Returns false if that is not safe. */
-bool code_move_start(Range function, uint8_t *moved, const uint8_t *stub, CodeJump *jump);
+ * and describes the jump to `stub` that can replace them. Returns false if that is not safe.
+ * `segment` is the code that may be read. */
+bool code_move_start(Range function, Range segment, uint8_t *moved, const uint8_t *stub,
+                     CodeJump *jump);
 
 /* Makes sure that the processor sees new code. */
 void code_publish(Range range);

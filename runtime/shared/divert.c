@@ -56,8 +56,8 @@ static bool try_entry(Library *library, Function *function, uintptr_t entry)
     const uintptr_t end = entry + (sized ? function->symbol->st_size : SIZE_IF_UNKNOWN);
     if (entry + CODE_LOOK_AHEAD > segment.high)
         return false;
-    const Range body = {
-        entry, end + CODE_LOOK_AHEAD < segment.high ? end : segment.high - CODE_LOOK_AHEAD};
+    segment.high -= CODE_LOOK_AHEAD;
+    const Range body = {entry, end < segment.high ? end : segment.high};
 
     Stub *stub = space_data(library->space, sizeof *stub);
     uint8_t *code = space_code(library->space, CODE_ENTRY_STUB_SIZE);
@@ -65,7 +65,7 @@ static bool try_entry(Library *library, Function *function, uintptr_t entry)
         return false;
     uint8_t *moved = fill_stub(stub, code, library, function);
     CodeJump jump;
-    if (!code_move_start(body, moved, code, &jump) ||
+    if (!code_move_start(body, segment, moved, code, &jump) ||
         !patch_prepare(library->dynamic, jump.place) ||
         !patch_plan(jump.place, jump.bytes, jump.size))
         return false;

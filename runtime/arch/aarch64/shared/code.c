@@ -117,8 +117,10 @@ static bool is_jumped_to(Range function, uintptr_t place)
 
 /* A landing pad must stay first. One that signs the return address is undone on the way to the
  * stub, and done again afterwards. */
-bool code_move_start(Range function, uint8_t *moved, const uint8_t *stub, CodeJump *jump)
+bool code_move_start(Range function, Range segment, uint8_t *moved, const uint8_t *stub,
+                     CodeJump *jump)
 {
+    (void)segment;
     const uint32_t *first = (const uint32_t *)function.low;
     const bool signs = (*first & ~0x40U) == 0xd503233f; /* paciasp or pacibsp */
     const uint32_t *start = first + (signs || (*first & ~0xc0U) == 0xd503241f /* bti */);

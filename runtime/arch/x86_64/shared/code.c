@@ -126,7 +126,8 @@ static bool is_padding(const uint8_t *code)
             (code[1] == 0x90 || code[1] == 0x2e || code[1] == 0x66 || code[1] == 0x0f));
 }
 
-bool code_move_start(Range function, uint8_t *moved, const uint8_t *stub, CodeJump *jump)
+bool code_move_start(Range function, Range segment, uint8_t *moved, const uint8_t *stub,
+                     CodeJump *jump)
 {
     static const Span landing = {"\xf3\x0f\x1e\xfa", 4};
     const uintptr_t start =
@@ -156,6 +157,7 @@ bool code_move_start(Range function, uint8_t *moved, const uint8_t *stub, CodeJu
     const bool table_may_lead_there = count > 1 && last.flow != FLOW_FRAME && end < function.high &&
                                       decode((const uint8_t *)end).flow != FLOW_FRAME;
     if (jumps_lead_into(function, replaced) ||
+        jumps_of_neighbours_lead_into(function, segment, (Range){start, start + JUMP_SIZE}) ||
         (table_may_lead_there && jumps_by_table_lead_into(function, replaced)))
         return false;
     const int64_t distance = (int64_t)((uintptr_t)stub - (start + JUMP_SIZE));

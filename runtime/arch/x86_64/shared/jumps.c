@@ -12,6 +12,13 @@ static uintptr_t target_of(uintptr_t field)
     return field + FIELD + (uintptr_t)decode_distance((const uint8_t *)field);
 }
 
+static bool is_short_jump_into(uintptr_t place, Range replaced)
+{
+    const uint8_t *code = (const uint8_t *)place;
+    return place + 2 + (uintptr_t)(int8_t)code[1] - replaced.low < replaced.high - replaced.low &&
+           ((code[0] & 0xf0) == 0x70 || (code[0] & 0xfc) == 0xe0 || code[0] == 0xeb);
+}
+
 static bool has_short_jump(Range function, Range replaced)
 {
     const uintptr_t reach = replaced.high + SHORT_REACH;
@@ -21,23 +28,20 @@ static bool has_short_jump(Range function, Range replaced)
          place += next.size)
         if (next.flow != FLOW_CALL && range_holds(replaced, next.target))
             return true;
-    for (; place < end; place++) {
-        const uint8_t *code = (const uint8_t *)place;
-        if (((code[0] & 0xf0) == 0x70 || (code[0] & 0xf0) == 0xe0) &&
-            range_holds(replaced, place + 2 + (uintptr_t)(int8_t)code[1]))
+    for (; place < end; place++)
+        if (is_short_jump_into(place, replaced))
             return true;
-    }
     return false;
 }
 
 /* The distance is tried first: few fit, while a test of the opcode is hard to predict. */
-static bool has_long_jump(Range function, Range replaced)
+static bool has_long_jump(Range source, Range replaced)
 {
-    for (uintptr_t field = function.low + 1; field < function.high; field++) {
+    for (uintptr_t field = source.low + 1; field < source.high; field++) {
         const uint8_t *code = (const uint8_t *)field;
         if (target_of(field) - replaced.low < replaced.high - replaced.low &&
             (code[-1] == 0xe9 ||
-             (field > function.low + 1 && code[-2] == 0x0f && (code[-1] & 0xf0) == 0x80)))
+             (field > source.low + 1 && code[-2] == 0x0f && (code[-1] & 0xf0) == 0x80)))
             return true;
     }
     return false;
@@ -46,6 +50,46 @@ static bool has_long_jump(Range function, Range replaced)
 bool jumps_lead_into(Range function, Range replaced)
 {
     return has_short_jump(function, replaced) || has_long_jump(function, replaced);
+}
+
+/* One of any 15 bytes starts an instruction, and decoding from the others soon falls into step. */
+static bool may_start_instruction(uintptr_t place, uintptr_t lowest)
+{
+    enum { RUN_UP = 64, LONGEST = 15 };
+    const uintptr_t first = place < lowest + RUN_UP ? lowest : place - RUN_UP;
+    for (uintptr_t start = first; start < first + LONGEST; start++) {
+        uintptr_t next = start;
+        while (next < place) {
+            const unsigned size = decode((const uint8_t *)next).size;
+            next += size ? size : 1;
+        }
+        if (next == place)
+            return true;
+    }
+    return false;
+}
+
+static bool has_decoded_short_jump(Range code, uintptr_t lowest, Range replaced)
+{
+    for (uintptr_t place = code.low; place < code.high; place++)
+        if (is_short_jump_into(place, replaced) && may_start_instruction(place, lowest))
+            return true;
+    return false;
+}
+
+/* To jump to the first byte is to call the function. */
+bool jumps_of_neighbours_lead_into(Range function, Range segment, Range replaced)
+{
+    enum { AROUND = 256 };
+    const Range inside = {replaced.low + 1, replaced.high};
+    const uintptr_t end =
+        function.high + AROUND < segment.high ? function.high + AROUND : segment.high;
+    const uintptr_t reach = inside.high + SHORT_REACH < end ? inside.high + SHORT_REACH : end;
+    const Range before = {function.low < segment.low + AROUND ? segment.low : function.low - AROUND,
+                          function.low};
+    return has_long_jump(before, inside) || has_long_jump((Range){function.high, end}, inside) ||
+           has_decoded_short_jump(before, segment.low, inside) ||
+           has_decoded_short_jump((Range){function.high, reach}, function.high, inside);
 }
 
 static bool has_indirect_jump(Range function)
