@@ -1,5 +1,6 @@
 #include "runtime/calls.h"
 
+#include "runtime/bindings.h"
 #include "runtime/clock.h"
 #include "runtime/control.h"
 #include "runtime/filtering.h"
@@ -48,29 +49,6 @@ static bool is_direct_inner_call(const Thread *thread, const Call *call)
            arch_follows_direct_call((const uint8_t *)call->site);
 }
 
-/* A binding that passes its call on to the C function makes one call, not two. */
-static bool continues_binding(const Thread *thread, const WrapDescriptor *callee)
-{
-    const WrapDescriptor *caller = thread->top->path->descriptor;
-    return caller && caller->flags & WRAP_FUNCTION_BINDING && callee->flags & FUNCTION_OBSERVED &&
-           (!(callee->flags & WRAP_FUNCTION_BINDING) ||
-            span_is(span_of(follow(&caller->names)), follow(&callee->names)));
-}
-
-/* The same where calls are only counted, and have no frames. The C function's path is added during
- * the binding's first call, whose return address is then still on the stack. */
-static bool continues_counted_binding(const Thread *thread, const Call *call, uintptr_t slot)
-{
-    const Path *binding = thread->binding;
-    const uintptr_t above = thread->binding_slot;
-    if (!binding || binding->node->calls != 1 || binding->descriptor == call->descriptor ||
-        !span_is(span_of(follow(&binding->descriptor->names)), follow(&call->descriptor->names)))
-        return false;
-    return above == slot ? call->site == binding->site
-                         : above - slot < PAGE && system_can_read(above) &&
-                               arch_keeps_return(above, slot, binding->site, binding->site);
-}
-
 /* A helper in a team repeats calls that were made in any module. */
 static bool may_bypass(const Call *call)
 {
@@ -99,17 +77,14 @@ static Path *add_path(Hub *hub, Thread *thread, WrapDescriptor *descriptor, uint
                  .tail = is_return_stub(hub, site)};
     call.module = has_caller && !call.tail ? &caller : NULL;
     const bool inner = is_direct_inner_call(thread, &call);
-    call.ignored = inner || !included || continues_binding(thread, descriptor) ||
-                   continues_counted_binding(thread, &call, slot);
+    call.ignored = inner || !included || bindings_pass_on(thread, &call, slot);
     if (!included && may_bypass(&call))
         filtering_bypass(hub, descriptor);
     if (observer)
         observers_divert(hub, observer, &call, inner);
     Path *path = session_open(hub) ? paths_add(hub, thread, &call) : NULL;
-    if (path && path->kind == PATH_COUNTED && descriptor->flags & WRAP_FUNCTION_BINDING) {
-        thread->binding = path;
-        thread->binding_slot = slot;
-    }
+    if (hub->mode == WRAP_MODE_COUNT || hub_is_counting(hub))
+        bindings_remember(thread, &call);
     if (path)
         clock_update(hub);
     else

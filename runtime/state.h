@@ -20,6 +20,7 @@
 #include <linux/perf_event.h>
 #include <stdatomic.h>
 
+typedef struct Binding Binding;
 typedef struct Copy Copy;
 typedef struct Hub Hub;
 typedef struct Names Names;
@@ -153,8 +154,7 @@ struct Thread {
     uint32_t adoptions; /* by wrap_adopt, and not yet released */
     bool adopted;       /* the outermost of them has `borrowed` */
 
-    const Path *binding; /* the last to be added, of those that are only counted */
-    uintptr_t binding_slot;
+    const Binding *bindings; /* those that it has counted without a frame, by site */
 
     WrapNode *probed_node; /* the innermost at the last event */
     Counter counters[WRAP_MAX_COUNTERS];

@@ -292,6 +292,41 @@ END
     done
 }
 
+@test "a binding counts once from whichever place it passes its call on, and C calls keep their counts" {
+    echo 'int MPI_Wait(int *status) { return !status; }' >c.c
+    cat >binding.c <<'END'
+int MPI_Wait(int *status);
+int mpi_wait_(int way)
+{
+    int status;
+    if (way == 1)
+        return MPI_Wait(&status) + 1;
+    return way ? MPI_Wait(0) + 2 : 0;
+}
+END
+    gcc -fPIC -fno-plt -c c.c binding.c
+    ar qcs libmpi.a c.o && ar qcs libmpifort.a binding.o
+    gcc -shared c.o -o libmpi.so && gcc -shared binding.o ./libmpi.so -o libmpifort.so
+    cat >main.c <<'END'
+int mpi_wait_(int way), MPI_Wait(int *status);
+static void in_fortran(int way) { volatile int deep[64]; deep[0] = mpi_wait_(way); }
+/* The binding's return address is left over in this frame. */
+static void in_c(void) { int status[256]; MPI_Wait(status); }
+int main(void)
+{
+    for (int i = 0; i < 9; i++)
+        in_fortran(i % 3), in_c();
+}
+END
+    for kind in a so; do
+        WRAP_MPICC=false wrapcc --wrap=mpi main.c "./libmpifort.$kind" "./libmpi.$kind" -o wrapped
+        for mode in profile count; do
+            rm -rf run && WRAP_MODE=$mode WRAP_OUT=run ./wrapped
+            counted MPI_Wait=18
+        done
+    done
+}
+
 @test "MPI_Pcontrol pauses every library, and the pause is nobody's time" {
     demo_library
     for mpi in openmpi mpich; do

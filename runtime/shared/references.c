@@ -242,10 +242,10 @@ void references_divert(Loaded *modules, bool at_start)
     pass.single_threaded = is_single_threaded();
 
     for (const Loaded *module = modules; module; module = module->next) {
-        if (is_new(module))
-            take_addresses(&pass, module);
-        if (is_new(module) && module->library && module->library->sees_inside &&
-            !has_own_slots(&module->dynamic))
+        if (!is_new(module))
+            continue;
+        take_addresses(&pass, module);
+        if (module->library && module->library->sees_inside && !has_own_slots(&module->dynamic))
             take_entries(module, true);
     }
     for (const Loaded *module = modules; module; module = module->next)
@@ -254,10 +254,10 @@ void references_divert(Loaded *modules, bool at_start)
     for (const Loaded *module = modules; module; module = module->next) {
         /* What is opened and referred to by nothing is used through dlsym. And where one plugin
          * calls by address, others will: by then threads may be running in the library. */
-        if (module->is_new && module->library && !at_start &&
-            (!module->library->referred_to || module->library->called_without_slots))
+        if (!is_new(module) || !module->library)
+            continue;
+        if (!at_start && (!module->library->referred_to || module->library->called_without_slots))
             take_entries(module, false);
-        if (is_new(module) && module->library)
-            take_slots(&pass, module, true);
+        take_slots(&pass, module, true);
     }
 }
