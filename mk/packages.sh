@@ -20,7 +20,7 @@ packages_of() {
     build) echo gcc libc6-dev pkg-config binutils binutils-dev libiberty-dev libelf-dev libdw-dev \
         zlib1g-dev libglib2.0-dev libjansson-dev libxxhash-dev ;;
     demo) echo libfftw3-dev ;;
-    check) echo bats jq g++ gfortran gdb valgrind strace clang lld mold llvm libclang-rt-dev \
+    check) echo bats jq g++ gfortran gdb valgrind strace clang flang-19 lld mold llvm libclang-rt-dev \
         libc++-dev libc++abi-dev libgc-dev libgmp-dev liblapack-dev libblas-dev libsqlite3-dev \
         cmake meson ninja-build ccache autoconf automake libtool petsc-dev openmpi-bin libhdf5-dev \
         python3-numpy libicu-dev libgsl-dev gromacs mandoc \

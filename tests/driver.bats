@@ -195,6 +195,28 @@ links() {
     links nvcc main.c libdemo.a
 }
 
+@test "flang, which refuses -B, is wrapped behind mpifort and under make too, and keeps its own linker" {
+    need flang-new-19 ld.lld
+    demo_library
+    printf 'interface\ninteger function two() bind(c)\nend\nend interface\nprint *, two()\nend\n' >main.f90
+    local flang
+    flang=$(realpath "$(command -v flang-new-19)")
+    mkdir -p own/bin && cp "$flang" own/bin/flang-new && ln -s "${flang%/bin/*}/lib" own
+    printf '#!/bin/sh\necho >>linked\nexec %s "$@"\n' "$(command -v ld.lld)" >own/bin/ld.lld
+    printf '#!/bin/sh\nexec flang-new-19 "$@"\n' >mpifort
+    chmod +x own/bin/ld.lld mpifort
+    for compiler in flang-new-19 ./mpifort "own/bin/flang-new -fuse-ld=lld"; do
+        both $compiler main.f90 libdemo.a
+        same
+        counted two=1
+    done
+    printf 'wrapped: main.f90\n\town/bin/flang-new -fuse-ld=lld $< libdemo.a -o $@\n' >Makefile
+    make -s -B -f Makefile -f "$BUILD/share/wrapcc/wrap.mk" WRAP=demo
+    same
+    counted two=1
+    equal "$(wc -l <linked)" 3
+}
+
 @test "wrapcc never calls itself in a loop" {
     demo_program
     gcc main.c libdemo.a -o plain

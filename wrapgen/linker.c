@@ -48,6 +48,31 @@ static char *find_on_compiler_path(const char *name)
     return found;
 }
 
+static char *ask_for_program(GPtrArray *compiler, const char *name)
+{
+    g_ptr_array_add(compiler, g_strconcat("-print-prog-name=", name, NULL));
+    g_autofree char *output = command_output(compiler);
+    return *output ? g_strndup(output, strcspn(output, "\n")) : g_strdup(name);
+}
+
+/* flang tells only by showing a link. Its command comes last, with each word in quotes. */
+static char *ask_for_link(GPtrArray *compiler, const char *name)
+{
+    const char *kind = words_after(name, "ld.");
+    if (!kind && strcmp(name, "ld") != 0)
+        return g_strdup(name);
+    words_add_split(compiler, "-### /dev/null", " ");
+    g_ptr_array_add(compiler, g_strconcat("-fuse-ld=", kind ? kind : "ld", NULL));
+    int file = -1;
+    g_autofree char *log = command_memory_file(&file);
+    const bool shown = command_wait(command_start(compiler, log)) == 0;
+    g_autoptr(GString) output = file_read(log, G_MAXINT);
+    close(file);
+    const char *line = g_strrstr(output->str, "\n \"");
+    g_auto(GStrv) words = NULL;
+    return g_strdup(shown && line && g_shell_parse_argv(line, NULL, &words, NULL) ? *words : name);
+}
+
 /* clang takes longer to start than all else that we add, so its answer is kept for as long as it
  * and the folders on PATH stay as they are. With other options, it is asked each time. */
 static char *ask_compiler(const char *name)
@@ -55,7 +80,8 @@ static char *ask_compiler(const char *name)
     g_autoptr(GPtrArray) command = import_words(REQUEST_COMPILER);
     g_autofree char *parent = g_strdup_printf("/proc/%d/exe", getppid());
     g_autofree char *caller = g_file_read_link(parent, NULL);
-    if (!command->len && caller && g_str_has_prefix(string_basename(caller), "clang"))
+    const bool is_flang = caller && strstr(string_basename(caller), "flang");
+    if (!command->len && caller && (is_flang || g_str_has_prefix(string_basename(caller), "clang")))
         words_add(command, caller);
     if (!command->len)
         return g_strdup(name);
@@ -71,9 +97,7 @@ static char *ask_compiler(const char *name)
     if (answer)
         return answer;
 
-    g_ptr_array_add(command, g_strconcat("-print-prog-name=", name, NULL));
-    g_autofree char *output = command_output(command);
-    answer = *output ? g_strndup(output, strcspn(output, "\n")) : g_strdup(name);
+    answer = is_flang ? ask_for_link(command, name) : ask_for_program(command, name);
     if (is_plain)
         cache_remember(question, answer);
     return answer;

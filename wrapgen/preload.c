@@ -130,14 +130,6 @@ static void export_launch(const char *program)
     make_absolute("WRAP_FILTER");
 }
 
-static void append_to_variable(const char *name, const char *value)
-{
-    const char *before = getenv(name);
-    g_autofree char *joined =
-        before && *before ? g_strconcat(before, ":", value, NULL) : g_strdup(value);
-    setenv(name, joined, 1);
-}
-
 static void export_runtime(void)
 {
     g_autofree char *path = target_installed(target_of_host(), RUNTIME_FILE);
@@ -145,10 +137,10 @@ static void export_runtime(void)
     if (strchr(path, ':') || access(path, R_OK) != 0)
         die("%s: the loader cannot take it; install wrapcc under a path without a colon", path);
     if (strchr(path, ' ')) /* LD_PRELOAD splits at spaces, and LD_LIBRARY_PATH does not */
-        append_to_variable("LD_LIBRARY_PATH", folder);
-    append_to_variable("LD_PRELOAD", strchr(path, ' ') ? RUNTIME_FILE : path);
+        command_extend_variable("LD_LIBRARY_PATH", NULL, folder);
+    command_extend_variable("LD_PRELOAD", NULL, strchr(path, ' ') ? RUNTIME_FILE : path);
     /* AddressSanitizer refuses to start behind any preloaded library. */
-    append_to_variable("ASAN_OPTIONS", "verify_asan_link_order=0");
+    command_extend_variable("ASAN_OPTIONS", NULL, "verify_asan_link_order=0");
 }
 
 void preload_run(const Request *request, const GPtrArray *command)

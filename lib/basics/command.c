@@ -18,6 +18,17 @@ void command_show_all(void)
     showing = true;
 }
 
+void command_extend_variable(const char *name, const char *first, const char *last)
+{
+    const char *const parts[] = {first, getenv(name), last};
+    g_autoptr(GPtrArray) entries = words_new();
+    for (size_t i = 0; i < G_N_ELEMENTS(parts); i++)
+        if (parts[i] && *parts[i])
+            words_add(entries, parts[i]);
+    g_autofree char *value = words_join(entries, ":");
+    setenv(name, value, 1);
+}
+
 /* The vector borrows the words. */
 static char **prepare(const GPtrArray *command)
 {

@@ -10,6 +10,9 @@
 /* From now on, prints each command before it runs. */
 void command_show_all(void);
 
+/* Puts entries, which may be NULL, before and after those of a variable like PATH. */
+void command_extend_variable(const char *name, const char *first, const char *last);
+
 /* The program's output and errors go to the file `log`, if one is named. */
 pid_t command_start(const GPtrArray *command, const char *log);
 /* Returns the status that waitpid gives. */

@@ -100,6 +100,24 @@ bool compiler_is_nvcc(const GPtrArray *compiler)
     return strcmp(string_basename(compiler->pdata[compiler->len - 1]), "nvcc") == 0;
 }
 
+static char *version_of(GPtrArray *compiler)
+{
+    words_add(compiler, "--version");
+    char *version = command_output(compiler);
+    g_ptr_array_remove_index(compiler, compiler->len - 1);
+    return version;
+}
+
+/* Asking takes time, so only what is named like a wrapper of a Fortran compiler is asked. */
+bool compiler_is_flang(GPtrArray *compiler)
+{
+    const char *name = string_basename(compiler->pdata[compiler->len - 1]);
+    if (!g_regex_match_simple("f77|f9[05]|ftn|fc|caf|fort(?!ran)", name, 0, 0))
+        return strstr(name, "flang");
+    g_autofree char *version = version_of(compiler);
+    return strstr(version, "flang");
+}
+
 /* Each has its own way to spare the inline functions of the standard headers. */
 void compiler_add_instrumentation(GPtrArray *compiler)
 {
@@ -107,9 +125,7 @@ void compiler_add_instrumentation(GPtrArray *compiler)
         words_add(compiler, "-Xcompiler=-finstrument-functions");
         return;
     }
-    words_add(compiler, "--version");
-    g_autofree char *version = command_output(compiler);
-    g_ptr_array_remove_index(compiler, compiler->len - 1);
+    g_autofree char *version = version_of(compiler);
     if (strstr(version, "clang") || strstr(version, "oneAPI DPC++")) {
         words_add_split(compiler, "-finstrument-functions-after-inlining -Qunused-arguments", " ");
         return;

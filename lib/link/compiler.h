@@ -12,6 +12,8 @@ GPtrArray *compiler_choose(GPtrArray *arguments, const char *variable, const cha
 
 /* nvcc refuses the options that it does not know, and leaves the link to a host compiler. */
 bool compiler_is_nvcc(const GPtrArray *compiler);
+/* flang refuses -B. It may stand behind a wrapper such as mpif90. */
+bool compiler_is_flang(GPtrArray *compiler);
 
 /* Adds the options with which this compiler calls a hook at each entry and exit of a function. */
 void compiler_add_instrumentation(GPtrArray *compiler);

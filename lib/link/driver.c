@@ -71,14 +71,6 @@ static void export_compiler(const GPtrArray *compiler, const GPtrArray *argument
     export_words(REQUEST_COMPILER, command);
 }
 
-/* gcc and clang look there for their linker too, after the folders from -B. */
-static void lead_compiler_path(const char *folder)
-{
-    const char *before = getenv("COMPILER_PATH");
-    g_autofree char *path = g_strjoin(":", folder, before && *before ? before : NULL, NULL);
-    setenv("COMPILER_PATH", path, 1);
-}
-
 static bool is_linked_file(const char *path)
 {
     const char *why = NULL;
@@ -130,13 +122,15 @@ void driver_run(GPtrArray *arguments, const char *variable, const char *fallback
     if (wrapping) {
         g_autofree char *folder = file_installed(REQUEST_LINKER_FOLDER);
         export_words(REQUEST_OPTIONS, options);
-        if (compiler_is_nvcc(command)) {
-            lead_compiler_path(folder);
-        } else {
+        if (!compiler_is_nvcc(command)) {
             export_compiler(command, expanded);
             changed |= divert_named_linker(expanded, folder);
-            g_ptr_array_add(command, g_strconcat("-B", folder, "/", NULL));
         }
+        /* Compilers look there for their linker too, after the folders from -B. */
+        if (compiler_is_nvcc(command) || compiler_is_flang(command))
+            command_extend_variable("COMPILER_PATH", folder, NULL);
+        else
+            g_ptr_array_add(command, g_strconcat("-B", folder, "/", NULL));
     }
     if (request.source && !compiler_is_probed(expanded))
         compiler_add_instrumentation(command);
