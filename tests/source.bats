@@ -183,6 +183,19 @@ END
     holds 'f("__physics_MOD_force") | .calls == 100 and .name == "physics::force"'
 }
 
+@test "a copy of a function counts as the function, and an OpenMP body, as clang 19 names it, does not" {
+    cat >main.c <<'END'
+static void copy(void) __asm__("work.llvm.7"), body(void) __asm__("work.omp_outlined");
+static void copy(void) {}
+static void body(void) {}
+void work(void) { body(), body(); }
+int main(void) { work(), copy(); }
+END
+    wrapcc --wrap-source gcc main.c -o wrapped
+    WRAP_OUT=run ./wrapped
+    counted main=1 work=2 work.omp_outlined=2
+}
+
 @test "wraprun refuses it" {
     refuses 2 "wraprun: --wrap-source: it changes how the program is compiled; give it to wrapcc" wraprun --wrap=m --wrap-source true
 }

@@ -49,12 +49,21 @@ static void take_rules(const Elf64_Nhdr *note, void *newcomer)
     ((Newcomer *)newcomer)->rules = note_contents(note).data;
 }
 
+/* Compilers add `.lto_priv.0` and the like to a function's name. But LLVM also names the body of an
+ * OpenMP region so, and that is no call of the function. */
+static Span without_suffix(const char *symbol)
+{
+    Span name = span_of(symbol);
+    if (symbol[0] != '.' && !string_after_first(symbol, ".omp_"))
+        for (size_t i = 1; i < name.size; i++)
+            name.size = symbol[i] == '.' ? i : name.size;
+    return name;
+}
+
 static WrapDescriptor *make_label(Hub *hub, const Newcomer *newcomer, const char *display_name)
 {
     static char buffer[NAME_MAX + 32];
-    Span symbol = span_of(newcomer->symbol ? newcomer->symbol : "");
-    for (size_t i = 1; i < symbol.size; i++) /* compilers add `.lto_priv.0` and the like */
-        symbol.size = symbol.data[i] == '.' && symbol.data[0] != '.' ? i : symbol.size;
+    Span symbol = without_suffix(newcomer->symbol ? newcomer->symbol : "");
     if (!symbol.size) {
         Text place = text_in(buffer, sizeof buffer);
         text_add(&place,
