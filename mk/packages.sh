@@ -43,6 +43,10 @@ is_installed() {
         dpkg-query --show --showformat='${db:Status-Status}' "$1" 2>/dev/null)" = installed ]
 }
 
+# No package of the machine's is ever removed, as Lmod would be for environment-modules.
+install=(apt-get install -y -qq --no-install-recommends --no-remove)
+would_install() { "${install[@]}" --simulate "$@" >/dev/null 2>&1; }
+
 name_only=false
 if [ "${1:-}" = --name-only ]; then
     name_only=true
@@ -73,8 +77,14 @@ if ! $name_only; then
         for package in "${missing[@]}"; do
             [[ " ${offered[*]} " == *" $package "* ]] || echo "apt offers no $package; going on without it."
         done
-        exec "${as_root[@]}" DEBIAN_FRONTEND=noninteractive \
-            apt-get install -y -qq --no-install-recommends "${offered[@]}"
+        if ! would_install "${offered[@]}"; then
+            for place in "${!offered[@]}"; do
+                would_install "${offered[place]}" && continue
+                echo "${offered[place]} conflicts with what is installed; going on without it."
+                unset "offered[place]"
+            done
+        fi
+        exec "${as_root[@]}" DEBIAN_FRONTEND=noninteractive "${install[@]}" "${offered[@]}"
     fi
 fi
 echo "These packages are missing: ${missing[*]}" >&2

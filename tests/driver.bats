@@ -205,8 +205,8 @@ links() {
     printf '#!/bin/sh\necho >>linked\nexec %s "$@"\n' "$(command -v ld.lld)" >own/bin/ld.lld
     printf '#!/bin/sh\nexec flang-new-19 "$@"\n' >mpifort
     chmod +x own/bin/ld.lld mpifort
-    for compiler in flang-new-19 ./mpifort "own/bin/flang-new -fuse-ld=lld"; do
-        both $compiler main.f90 libdemo.a
+    for compiler in flang-new-19:bfd ./mpifort:ld own/bin/flang-new:lld; do
+        both "${compiler%:*}" -fuse-ld="${compiler#*:}" main.f90 libdemo.a
         same
         counted two=1
     done
