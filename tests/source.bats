@@ -191,8 +191,9 @@ static void body(void) {}
 void work(void) { body(), body(); }
 int main(void) { work(), copy(); }
 END
+    gcc main.c -o plain
     wrapcc --wrap-source gcc main.c -o wrapped
-    WRAP_OUT=run ./wrapped
+    same
     counted main=1 work=2 work.omp_outlined=2
 }
 
