@@ -60,6 +60,18 @@ measures() {
     equal "$(ls "$TMPDIR")" ""
 }
 
+@test "make says so if a compiler went around the stand-in, and not if a program was only copied" {
+    demo_program
+    printf '%s\nLDLIBS = libdemo.a\nmain:\ncopy: main\n\tsleep 0.02; cp main copy\n' "$(include_line)" >Makefile
+    run make -s WRAP=demo CC='env -u COMPILER_PATH gcc'
+    equal "$status $output" "0 make: main is not wrapped: its compiler takes no linker from COMPILER_PATH; put wrapcc before the compiler"
+    run make -s -B WRAP=demo CC='env -u COMPILER_PATH wrapcc gcc'
+    equal "$status $output" "0 "
+    measures ./main one=1 two=2
+    run make -s WRAP=demo copy
+    equal "$status $output" "0 "
+}
+
 @test "both of PETSc's own styles work, in either order of includes" {
     pkg-config --exists petsc || missing petsc
     petsc=$(pkg-config --variable=prefix petsc)

@@ -17,7 +17,8 @@ env -0 >"$root/variables"
 
 mkdir "$root.out" "$root.out/run"
 env -C "$root.out" qemu-system-aarch64 -machine virt -cpu "$QEMU_CPU" -smp 2 -m 1G -nic none -display none -no-reboot \
-    -semihosting-config enable=on,userspace=on -kernel "$MACHINE_KERNEL" -initrd "$root.cpio" -append 'quiet panic=-1' </dev/null
+    -semihosting-config enable=on,userspace=on -kernel "$MACHINE_KERNEL" -initrd "$root.cpio" \
+    -append 'quiet panic=-1 cryptomgr.notests' </dev/null
 rmdir "$root.out/run" 2>/dev/null || cp -r "$root.out/run" .
 cat "$root.out/output"
 exit "$(<"$root.out/status")"
