@@ -78,12 +78,19 @@ static json_t *list_archive(const char *path, const Choice *choice, const Recipe
     return rows;
 }
 
+static int compare_functions(const void *left, const void *right)
+{
+    return strcmp((*(const Function *const *)left)->names->str,
+                  (*(const Function *const *)right)->names->str);
+}
+
 static json_t *list_shared(const char *path, const Choice *choice, const Recipe *recipe)
 {
     g_auto(Rules) rules = choice_rules(choice, recipe);
     g_autoptr(GPtrArray) functions = functions_exported_by(path, &rules);
     if (!functions->len)
         die("%s: it exports no function, or is damaged", path);
+    g_ptr_array_sort(functions, compare_functions);
     g_autoptr(GHashTable) signatures = signatures_read(path);
     g_autoptr(Callees) callees = callees_in_shared_library(path);
     json_t *rows = json_array();

@@ -50,7 +50,8 @@ void function_judge(Function *function, const Rules *rules)
     for (guint i = 0; i < function->symbols->len; i++) {
         g_autofree char *symbol = symbol_without_version(function->symbols->pdata[i]);
         g_autofree char *display = symbol_display_name(symbol);
-        g_string_append_printf(function->names, "%s%c%s%c", symbol, '\0', display, '\0');
+        g_string_append_len(function->names, symbol, (gssize)strlen(symbol) + 1);
+        g_string_append_len(function->names, display, (gssize)strlen(display) + 1);
         const Calling calling = alias_calling(symbol);
         if (calling == CALLING_SPECIAL)
             function_skip(function, "the compiler calls it by a convention of its own");
@@ -66,12 +67,6 @@ void function_judge(Function *function, const Rules *rules)
         !rules_include(rules->watched->str, function->names->str, false))
         function_skip(function, "excluded by the filter or the recipe");
     function->seen_inside = rules_include(rules->seen_inside->str, function->names->str, false);
-}
-
-static int compare_functions(const void *left, const void *right)
-{
-    return strcmp((*(const Function *const *)left)->names->str,
-                  (*(const Function *const *)right)->names->str);
 }
 
 /* Symbols at one address are one function. */
@@ -99,7 +94,6 @@ GPtrArray *functions_exported_by(const char *path, const Rules *rules)
     }
     for (guint i = 0; i < functions->len; i++)
         function_judge(functions->pdata[i], rules);
-    g_ptr_array_sort(functions, compare_functions);
     return functions;
 }
 

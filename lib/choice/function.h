@@ -30,7 +30,7 @@ void function_skip(Function *function, const char *reason);
 /* Names the function, and applies what follows from its names: the rules of a Choice, and what is
  * known of functions that are not called in the ordinary way. */
 void function_judge(Function *function, const Rules *rules);
-/* A shared library's Functions, judged, in the order of their names. */
+/* A shared library's Functions, judged. */
 GPtrArray *functions_exported_by(const char *path, const Rules *rules);
 
 /* Steps through `names`: each symbol in it, the row's first, and then NULL. */

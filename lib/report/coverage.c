@@ -21,9 +21,16 @@ static int compare_functions(const void *left, const void *right)
                                       : strcmp(one->name, other->name);
 }
 
-static GList *sorted_functions(const UsedLibrary *library)
+/* Copies, which borrow their names. Side by side they sort faster. */
+static GArray *sorted_functions(const UsedLibrary *library)
 {
-    return g_list_sort(g_hash_table_get_values(library->functions), compare_functions);
+    GArray *functions = g_array_new(FALSE, FALSE, sizeof(UsedFunction));
+    GHashTableIter all;
+    g_hash_table_iter_init(&all, library->functions);
+    for (void *function; g_hash_table_iter_next(&all, NULL, &function);)
+        g_array_append_vals(functions, function, 1);
+    g_array_sort(functions, compare_functions);
+    return functions;
 }
 
 static GPtrArray *collect_notes(const Run *run, const GPtrArray *libraries)
@@ -53,7 +60,7 @@ static GPtrArray *collect_notes(const Run *run, const GPtrArray *libraries)
     return notes;
 }
 
-static void print_group(const Terminal *terminal, const GList *functions, Usage usage,
+static void print_group(const Terminal *terminal, const GArray *functions, Usage usage,
                         unsigned limit)
 {
     g_autofree char *title = g_strconcat("  ", phrases[usage], NULL);
@@ -61,8 +68,8 @@ static void print_group(const Terminal *terminal, const GList *functions, Usage 
                               {.title = "calls", .right_aligned = true}};
     Table *table = table_new(columns, G_N_ELEMENTS(columns));
     Quota quota = {.limit = limit};
-    for (const GList *next = functions; next; next = next->next) {
-        const UsedFunction *function = next->data;
+    for (guint i = 0; i < functions->len; i++) {
+        const UsedFunction *function = &g_array_index(functions, UsedFunction, i);
         if (function->usage != usage || !quota_admits(&quota))
             continue;
         table_add(table, STYLE_PLAIN, g_strconcat("  ", function->name, NULL));
@@ -75,7 +82,7 @@ static void print_library(const Terminal *terminal, const UsedLibrary *library,
                           const ViewOptions *options)
 {
     const unsigned *counts = library->counts;
-    g_autoptr(GList) functions = sorted_functions(library);
+    g_autoptr(GArray) functions = sorted_functions(library);
     g_autoptr(GString) sentence = g_string_new(NULL);
     g_string_printf(sentence, "%u of %u functions called", counts[USAGE_CALLED],
                     g_hash_table_size(library->functions));
@@ -93,9 +100,9 @@ static void print_library(const Terminal *terminal, const UsedLibrary *library,
 static json_t *add_rows(json_t *rows, const UsedLibrary *library)
 {
     const unsigned *counts = library->counts;
-    g_autoptr(GList) functions = sorted_functions(library);
-    for (const GList *next = functions; next; next = next->next) {
-        const UsedFunction *function = next->data;
+    g_autoptr(GArray) functions = sorted_functions(library);
+    for (guint i = 0; i < functions->len; i++) {
+        const UsedFunction *function = &g_array_index(functions, UsedFunction, i);
         json_array_append_new(rows, json_pack("{sssssssssI}", "library", library->name, "symbol",
                                               function->symbol, "name", function->name, "usage",
                                               WORDS(USAGE_NAMES)[function->usage], "calls",

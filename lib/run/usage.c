@@ -136,10 +136,10 @@ static void add_shared(const Survey *survey, const Library *library, UsedLibrary
         used->is_known = path && (!i || used->is_known);
         for (guint j = 0; functions && j < functions->len; j++) {
             const Function *function = functions->pdata[j];
-            for (const char *alias = NULL;
-                 function_is_counted(function) && (alias = function_next_symbol(function, alias));)
-                judge(function_named(used, function->names->str), alias, survey->imported,
-                      survey->imports_are_known);
+            UsedFunction *row =
+                function_is_counted(function) ? function_named(used, function->names->str) : NULL;
+            for (const char *alias = NULL; row && (alias = function_next_symbol(function, alias));)
+                judge(row, alias, survey->imported, survey->imports_are_known);
         }
     }
 }
