@@ -59,6 +59,7 @@ partial_program() {
     both --wrap=demo,rare gcc main.c fallback.c loader.c -L. -lrare libdemo.a -ldl -Wl,-rpath,"$PWD"
     same
     equal "$(wrapprof coverage run | grep '^rare')" "rare: 0 of 2 functions called, 1 referred to but never called, 1 not used"
+    holds '.notes | length == 1 and (.[0] | test("^No call was seen to .*: rare.$"))'
     holds '[.libraries[].name] == ["demo"]'
     gcc -shared one.o two.o apply.o -o libdemo.so
     gcc main.c fallback.c loader.c -L. -lrare -ldemo -ldl -Wl,-rpath,"$PWD" -o plain

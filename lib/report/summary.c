@@ -143,6 +143,20 @@ static void add_flag_note(GPtrArray *notes, const Run *run, unsigned flag, const
     add_note(notes, what, names);
 }
 
+static void add_uncalled_note(GPtrArray *notes, const Run *run)
+{
+    g_autoptr(GPtrArray) names = words_new();
+    for (guint i = 0; !run->selection && i < run->known_libraries->len; i++) {
+        const Library *library = run->known_libraries->pdata[i];
+        if (library_is_shared(library) && !g_ptr_array_find(run->libraries, library, NULL))
+            words_add(names, library->name);
+    }
+    add_note(notes,
+             "No call was seen to these libraries; if one that is loaded earlier has the same "
+             "functions, as OpenBLAS has LAPACK's, wrap that one",
+             names);
+}
+
 static GPtrArray *collect_notes(const Run *run)
 {
     GPtrArray *notes = words_new();
@@ -178,6 +192,7 @@ static GPtrArray *collect_notes(const Run *run)
                  "Calls through a pointer or -fno-plt go unseen, as the code could not be diverted "
                  "safely",
                  ((const Library *)run->known_libraries->pdata[i])->unseen);
+    add_uncalled_note(notes, run);
     if (run->paused > 0)
         g_ptr_array_add(notes, g_strdup_printf("Timing was paused for %.3g s in a "
                                                "process, on average; that time is left out.",
