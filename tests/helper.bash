@@ -121,6 +121,14 @@ member() {
     ar qcs "lib${LIBRARY:-demo}.a" "${file%.*}.o"
 }
 
+# shared NAME [FLAGS...] <SOURCE
+shared() {
+    local name=$1
+    shift
+    cat >"$name.c"
+    gcc -O2 -shared -fPIC "$name.c" -Wl,-rpath,"$PWD" -L. "$@" -o "lib$name.so"
+}
+
 # A library for tests that need only something to call.
 demo_library() {
     member one.c "$@" <<<'int one(void) { return 1; }'

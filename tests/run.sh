@@ -11,7 +11,7 @@ trap 'rm -rf "$logs"' EXIT
 # The suites that are about the commands, and not the runtime.
 sanitized=(bad_input cache compare driver exports filter install report scan)
 # Those that run for AArch64 too, but for the tests tagged x86_64 or native.
-emulated=(stacks linking calls unwinding shared source arguments)
+emulated=(stacks linking calls unwinding shared machine_code source arguments)
 
 # run_suite SUITE BUILD LABEL [TAGS]
 run_suite() {

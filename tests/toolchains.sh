@@ -7,8 +7,8 @@ build=$1
 shift
 [ $# -gt 0 ] || set -- oldest newest intel
 triple=$(uname -m)-conda-linux-gnu
-suites=(calls stacks unwinding linking shared source arguments regions processes recording openmp driver
-    control coverage scan)
+suites=(calls stacks unwinding linking shared machine_code source arguments regions processes recording openmp
+    driver control coverage scan)
 
 packages() { micromamba "$1" --quiet --yes --always-copy --prefix "$prefix" --channel conda-forge "${@:2}"; }
 

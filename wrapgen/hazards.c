@@ -5,6 +5,7 @@
 
 #include "lib/basics/symbols.h"
 #include "lib/basics/words.h"
+#include "runtime/common/aliases.h"
 
 #include <string.h>
 
@@ -62,6 +63,20 @@ static bool is_in_resolver(const Object *object, Placed placed, uint32_t section
     return false;
 }
 
+/* In a shared object, the return stub may be in another module than the caller. */
+static void leave_untimed_at(const Object *object, Placed placed, uint32_t section, uint64_t offset)
+{
+    for (guint i = 0; i < object->symbols->len; i++) {
+        const Symbol *symbol = object_symbol(object, i);
+        Function *function =
+            symbol->section == section && offset - symbol->entry.st_value < symbol->entry.st_size
+                ? function_at(placed, section, symbol->entry.st_value)
+                : NULL;
+        if (function)
+            function_leave_untimed(function);
+    }
+}
+
 static void check_relocations(const Scan *scan, const Object *object, Placed placed,
                               uint32_t section)
 {
@@ -71,6 +86,8 @@ static void check_relocations(const Scan *scan, const Object *object, Placed pla
     for (size_t i = 0; i < count; i++) {
         const Symbol *symbol = object_symbol(object, ELF64_R_SYM(relocations[i].r_info));
         const Reference reference = object->target->classify(&relocations[i], code);
+        if (reference.is_jump && alias_searches_from_caller(symbol->name))
+            leave_untimed_at(object, placed, section, relocations[i].r_offset);
         if (symbol_binding(symbol) == STB_LOCAL) {
             const uint64_t value = symbol->entry.st_value + (uint64_t)reference.displacement;
             Function *function = reference.exact && reference.use == USE_ADDRESS

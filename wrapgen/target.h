@@ -15,12 +15,18 @@ typedef enum {
 typedef struct {
     Use use;
     bool exact;           /* `displacement` is known */
+    bool is_jump;         /* a USE_CALL that does not come back */
     int64_t displacement; /* of the place referred to, from the symbol */
 } Reference;
 
 static inline Reference reference_at(Use use, int64_t displacement)
 {
-    return (Reference){use, true, displacement};
+    return (Reference){use, true, false, displacement};
+}
+
+static inline Reference reference_of_call(bool is_jump, int64_t displacement)
+{
+    return (Reference){USE_CALL, true, is_jump, displacement};
 }
 
 /* An instruction that leads to a place by its distance. Both count from the start of the code. */

@@ -33,6 +33,15 @@ void function_skip(Function *function, const char *reason)
     function->reason = reason;
 }
 
+void function_leave_untimed(Function *function)
+{
+    if (function->verdict != VERDICT_WRAPPED)
+        return;
+    function->verdict = VERDICT_COUNTED;
+    function->flags |= WRAP_FUNCTION_COUNT_ONLY;
+    function->reason = "it depends on its return address";
+}
+
 static int compare_aliases(const void *left, const void *right)
 {
     return alias_compare(*(const char *const *)left, *(const char *const *)right);
@@ -55,11 +64,8 @@ void function_judge(Function *function, const Rules *rules)
         const Calling calling = alias_calling(symbol);
         if (calling == CALLING_SPECIAL)
             function_skip(function, "the compiler calls it by a convention of its own");
-        if (calling == CALLING_BY_RETURN_ADDRESS && function->verdict == VERDICT_WRAPPED) {
-            function->verdict = VERDICT_COUNTED;
-            function->flags |= WRAP_FUNCTION_COUNT_ONLY;
-            function->reason = "it depends on its return address";
-        }
+        if (calling == CALLING_BY_RETURN_ADDRESS)
+            function_leave_untimed(function);
     }
     if (!rules_include(rules->counted->str, function->names->str, true))
         function->flags |= WRAP_FUNCTION_UNCOUNTED;

@@ -27,6 +27,8 @@ Function *function_new(void);
 void function_free(void *data);
 /* The first reason given stays. */
 void function_skip(Function *function, const char *reason);
+/* For one that depends on its return address. */
+void function_leave_untimed(Function *function);
 /* Names the function, and applies what follows from its names: the rules of a Choice, and what is
  * known of functions that are not called in the ordinary way. */
 void function_judge(Function *function, const Rules *rules);

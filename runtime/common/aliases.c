@@ -80,6 +80,11 @@ static bool is_listed(const char *list, const char *symbol)
     return false;
 }
 
+bool alias_searches_from_caller(const char *symbol)
+{
+    return *symbol == 'd' && is_listed("dlopen dlmopen dlsym dlvsym ", symbol);
+}
+
 Calling alias_calling(const char *symbol)
 {
     /* These run with live data in the red zone or the flags, or with no thread or stack set up. */
@@ -89,8 +94,8 @@ Calling alias_calling(const char *symbol)
         "__fentry__ mcount _mcount __tls_get_addr __rust_probestack __chkstk* __intel_cpu_* "
         "__aarch64_* __arm_* __hwasan_check_* _start _init _fini ";
     static const char by_return_address[] =
-        "setjmp _setjmp sigsetjmp __sigsetjmp getcontext savectx vfork __vfork dlopen dlmopen "
-        "dlsym dlvsym backtrace unw_backtrace unw_getcontext __unw_getcontext _Ux86_64_getcontext* "
+        "setjmp _setjmp sigsetjmp __sigsetjmp getcontext savectx vfork __vfork "
+        "backtrace unw_backtrace unw_getcontext __unw_getcontext _Ux86_64_getcontext* "
         "_Uaarch64_getcontext* "
         "_Unwind_* __cxa_throw __cxa_rethrow __gxx_personality_* __gcc_personality_* "
         "__cyg_profile_func_* ";
@@ -98,5 +103,7 @@ Calling alias_calling(const char *symbol)
         return CALLING_ORDINARY;
     if (is_listed(special, symbol))
         return CALLING_SPECIAL;
-    return is_listed(by_return_address, symbol) ? CALLING_BY_RETURN_ADDRESS : CALLING_ORDINARY;
+    return is_listed(by_return_address, symbol) || alias_searches_from_caller(symbol)
+               ? CALLING_BY_RETURN_ADDRESS
+               : CALLING_ORDINARY;
 }

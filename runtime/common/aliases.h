@@ -22,5 +22,8 @@ typedef enum {
 } Calling;
 
 Calling alias_calling(const char *symbol);
+/* The loader searches from the module that these return to. A function that ends in a jump to one
+ * depends on its return address too. */
+bool alias_searches_from_caller(const char *symbol);
 
 #endif

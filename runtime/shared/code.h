@@ -31,6 +31,16 @@ void code_write_jump_through(uint8_t *code, const uintptr_t *target, uintptr_t s
 bool code_move_start(Range function, Range segment, uint8_t *moved, const uint8_t *stub,
                      CodeJump *jump);
 
+typedef struct {
+    uintptr_t target; /* 0 if it is not known */
+    bool through;     /* it goes to the address that is kept at `target` */
+    bool is_last;     /* it never goes on to the next instruction */
+} CodeExit;
+
+/* The first jump, branch or return from `*next` on, which is moved past it; or to `end`, if there
+ * is none or the code cannot be read. */
+CodeExit code_next_exit(uintptr_t *next, uintptr_t end);
+
 /* Makes sure that the processor sees new code. */
 void code_publish(Range range);
 /* The PROT_… bits that the loader adds for a module's code. */

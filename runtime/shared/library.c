@@ -156,6 +156,7 @@ Library *library_open(const Dynamic *dynamic, Span settings, Demangler *demangle
         return NULL;
     library->dynamic = dynamic;
     library->space = space_near(dynamic);
+    openers_prepare(&library->openers, dynamic);
     library->rules = gather_rules(settings, "rule", &filtering);
     library->watch_rules = gather_rules(settings, "watch", &filtering);
     library->bindings = fields_get(settings, "bindings");
@@ -232,6 +233,8 @@ static void judge(const Library *library, const Listing *listing, Function *func
         return;
     Text copy = text_in(kept, names.size + 1);
     text_add_span(&copy, (Span){buffer, names.size});
+    if (openers_include(&library->openers, function->symbol))
+        calling = CALLING_BY_RETURN_ADDRESS;
     function->names = kept;
     function->included = true;
     function->flags =

@@ -2,6 +2,7 @@
 #ifndef WRAP_SHARED_LIBRARY_H
 #define WRAP_SHARED_LIBRARY_H
 
+#include "runtime/shared/openers.h"
 #include "runtime/shared/space.h"
 
 /* How a function's calls are caught. It is one way for good, so no call is counted twice. */
@@ -39,6 +40,7 @@ typedef struct {
     Listing *listings;
     Function **functions; /* one place for each of those */
     size_t mask;
+    Openers openers;
     Elf64_Nhdr *note;
     size_t unseen_size;
     bool referred_to;          /* by another module */

@@ -12,10 +12,11 @@ static Reference classify(const Elf64_Rela *relocation, Span code)
     (void)code;
     switch (ELF64_R_TYPE(relocation->r_info)) {
     case R_AARCH64_CALL26:
+        return reference_of_call(false, relocation->r_addend);
     case R_AARCH64_JUMP26:
     case R_AARCH64_CONDBR19:
     case R_AARCH64_TSTBR14:
-        return reference_at(USE_CALL, relocation->r_addend);
+        return reference_of_call(true, relocation->r_addend);
     case R_AARCH64_ABS64:
     case R_AARCH64_ABS32:
     case R_AARCH64_ADR_PREL_LO21:

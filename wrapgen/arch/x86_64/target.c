@@ -41,13 +41,15 @@ static Reference classify(const Elf64_Rela *relocation, Span code)
         if (!code.size) /* in a table of distances, the addend makes up for the table's start */
             return (Reference){.use = USE_ADDRESS};
         if (is_branch(code, place))
-            return reference_at(USE_CALL, past_field);
+            return reference_of_call(byte_before(code, place, 1) != CALL, past_field);
         return is_relative_lea(code, place) ? reference_at(USE_ADDRESS, past_field)
                                             : (Reference){.use = USE_CONTENTS};
     case R_X86_64_GOTPCREL:
     case R_X86_64_GOTPCRELX:
     case R_X86_64_REX_GOTPCRELX:
-        return reference_at(is_branch_through(code, place) ? USE_CALL : USE_ADDRESS, 0);
+        return is_branch_through(code, place)
+                   ? reference_of_call(byte_before(code, place, 1) == JUMP_THROUGH, 0)
+                   : reference_at(USE_ADDRESS, 0);
     case R_X86_64_64:
     case R_X86_64_32:
     case R_X86_64_32S:

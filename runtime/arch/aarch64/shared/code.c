@@ -141,6 +141,31 @@ bool code_move_start(Range function, Range segment, uint8_t *moved, const uint8_
     return writer.fits;
 }
 
+/* A jump by a register is taken to use the last word that was loaded from the last page named. */
+CodeExit code_next_exit(uintptr_t *next, uintptr_t end)
+{
+    uintptr_t page = 0, slot = 0;
+    for (uint32_t base = 0; *next < end;) {
+        const uint32_t word = *(const uint32_t *)*next;
+        const Instruction found = instruction_decode(word, *next);
+        *next += INSTRUCTION_SIZE;
+        if (found.kind == INSTRUCTION_PAGE) {
+            page = found.target;
+            base = word & 31;
+        } else if (page && (word & 0xffc003e0) == (0xf9400000 | base << 5)) { /* ldr */
+            slot = page + (word >> 10 & 0xfff) * sizeof slot;
+        } else if ((word & 0xfeff0000) == 0xd61f0000) { /* br */
+            return (CodeExit){slot, true, true};
+        } else if ((word & 0xffff0000) == 0xd65f0000) { /* ret */
+            return (CodeExit){.is_last = true};
+        } else if (found.kind == INSTRUCTION_JUMP || found.kind == INSTRUCTION_BRANCH ||
+                   found.kind == INSTRUCTION_TEST_BIT) {
+            return (CodeExit){found.target, false, found.kind == INSTRUCTION_JUMP};
+        }
+    }
+    return (CodeExit){0};
+}
+
 void code_publish(Range range)
 {
     uint64_t caches;

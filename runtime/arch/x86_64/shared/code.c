@@ -165,6 +165,21 @@ bool code_move_start(Range function, Range segment, uint8_t *moved, const uint8_
     return writer.fits && distance == (int32_t)distance;
 }
 
+CodeExit code_next_exit(uintptr_t *next, uintptr_t end)
+{
+    for (Instruction found; *next < end && (found = decode((const uint8_t *)*next)).size;) {
+        const uint8_t *code = (const uint8_t *)*next;
+        *next += found.size;
+        if (found.flow == FLOW_END && found.relative)
+            return (CodeExit){*next + (uintptr_t)decode_distance(code + found.relative), true,
+                              true};
+        if (found.flow == FLOW_END || found.flow == FLOW_JUMP || found.flow == FLOW_BRANCH)
+            return (CodeExit){found.target, false, found.flow != FLOW_BRANCH};
+    }
+    *next = end;
+    return (CodeExit){0};
+}
+
 void code_publish(Range range)
 {
     (void)range;

@@ -1,0 +1,83 @@
+#include "runtime/shared/openers.h"
+
+#include "runtime/common/aliases.h"
+#include "runtime/shared/code.h"
+
+#include <sys/mman.h>
+
+/* Such functions are thin. These bounds keep start-up from reading a whole library. */
+enum { LARGEST = 1024, MOST_PIECES = 16 };
+
+static void add_slots(Openers *openers, Relocations relocations, size_t first, size_t symbol)
+{
+    for (size_t i = first; i < relocations.count && openers->count < OPENERS_MOST_SLOTS; i++)
+        if (ELF64_R_SYM(relocations.first[i].r_info) == symbol)
+            openers->slots[openers->count++] =
+                openers->dynamic->module.bias + relocations.first[i].r_offset;
+}
+
+void openers_prepare(Openers *openers, const Dynamic *dynamic)
+{
+    openers->dynamic = dynamic;
+    for (size_t i = 1; i < dynamic->symbol_count; i++)
+        if (dynamic->symbols[i].st_shndx == SHN_UNDEF &&
+            alias_searches_from_caller(dynamic->strings + dynamic->symbols[i].st_name)) {
+            add_slots(openers, dynamic->slots, 0, i);
+            add_slots(openers, dynamic->data, dynamic->relative_count, i);
+        }
+}
+
+static bool is_loaders(const Openers *openers, uintptr_t slot)
+{
+    bool found = false;
+    for (size_t i = 0; i < openers->count; i++)
+        found |= openers->slots[i] == slot;
+    return found;
+}
+
+/* A slot of the PLT may be unbound. Those lie in the order of their relocations. */
+static uintptr_t target_of_slot(const Dynamic *dynamic, uintptr_t slot)
+{
+    const Relocations slots = dynamic->slots;
+    const uintptr_t offset = slot - dynamic->module.bias;
+    const size_t i = slots.count ? (offset - slots.first->r_offset) / sizeof slot : 0;
+    if (i < slots.count && slots.first[i].r_offset == offset) {
+        const Elf64_Sym *symbol = &dynamic->symbols[ELF64_R_SYM(slots.first[i].r_info)];
+        return symbol->st_shndx == SHN_UNDEF ? 0 : dynamic->module.bias + symbol->st_value;
+    }
+    Range segment;
+    return slot % sizeof slot == 0 && dynamic_protection(dynamic, slot, &segment) & PROT_READ
+               ? *(const uintptr_t *)slot
+               : 0;
+}
+
+/* Code whose size is 0 is read up to its first unconditional jump or return. */
+static bool leads_to_loader(const Openers *openers, uintptr_t start, size_t size, int *pieces)
+{
+    enum { LONGEST_INSTRUCTION = 15, CODE = PROT_READ | PROT_EXEC };
+    Range segment;
+    if (--*pieces < 0 || (dynamic_protection(openers->dynamic, start, &segment) & CODE) != CODE)
+        return false;
+    const uintptr_t wanted = start + (size ? size : LARGEST),
+                    safe = segment.high - LONGEST_INSTRUCTION;
+    for (uintptr_t next = start, end = wanted < safe ? wanted : safe; next < end;) {
+        const CodeExit exit = code_next_exit(&next, end);
+        if (exit.through && is_loaders(openers, exit.target))
+            return true;
+        const uintptr_t target =
+            exit.through ? target_of_slot(openers->dynamic, exit.target) : exit.target;
+        if (target && !range_holds((Range){start, size ? end : next}, target) &&
+            leads_to_loader(openers, target, 0, pieces))
+            return true;
+        if (!size && exit.is_last)
+            break;
+    }
+    return false;
+}
+
+bool openers_include(const Openers *openers, const Elf64_Sym *function)
+{
+    return openers->count && function->st_size <= LARGEST &&
+           leads_to_loader(openers, openers->dynamic->module.bias + function->st_value,
+                           function->st_size, &(int){MOST_PIECES});
+}

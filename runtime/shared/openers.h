@@ -1,0 +1,20 @@
+/* Finds the functions of a shared library that end in a jump to dlopen or its like. Called from a
+ * return stub, they would have the loader search by the runtime's run path, and not their caller's.
+ */
+#ifndef WRAP_OPENERS_H
+#define WRAP_OPENERS_H
+
+#include "runtime/shared/dynamic.h"
+
+enum { OPENERS_MOST_SLOTS = 16 };
+
+typedef struct {
+    const Dynamic *dynamic;
+    uintptr_t slots[OPENERS_MOST_SLOTS]; /* by which the library reaches those */
+    size_t count;
+} Openers;
+
+void openers_prepare(Openers *openers, const Dynamic *dynamic);
+bool openers_include(const Openers *openers, const Elf64_Sym *function);
+
+#endif
