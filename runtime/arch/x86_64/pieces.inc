@@ -170,16 +170,25 @@
 .endm
 
 /* Gives the time since the thread's last event, up to %rdx, to the node in the register. If a signal
- * handler has got in between, it has done that already. */
-.macro charge node
-    mov     THREAD_LAST(%rsi), %rax
-    cmp     %rax, %rdx
-    jb      .Lcharged\@
-    cmpxchg %rdx, THREAD_LAST(%rsi)
-    jne     .Lcharged\@
+ * handler has got in between, it has done that already, and the addition is taken back. cmpxchg
+ * would need no second step, but on a Xeon it costs a tenth of the call. */
+.macro charge node, place
+    mov     %rdx, %rax
+    sub     THREAD_LAST(%rsi), %rax
+    jb      .Lcharged_\place
+    mov     %rax, SPARE(%rsp)
+    xadd    %rax, THREAD_LAST(%rsi)
     sub     %rdx, %rax
+    jae     .Lovertaken_\place
     sub     %rax, NODE_SELF(\node)
-.Lcharged\@:
+.Lcharged_\place:
+.endm
+
+.macro charge_further place
+.Lovertaken_\place:
+    mov     SPARE(%rsp), %rax
+    sub     %rax, THREAD_LAST(%rsi)
+    jmp     .Lcharged_\place
 .endm
 
 /* Leaves the time in %rdx. */
@@ -201,12 +210,12 @@
 .endm
 
 /* Gives the time up to now to the innermost frame. */
-.macro take_time mode
+.macro take_time mode, place
     mov     %rdx, SAVED_RDX(%rsp)
     mov     THREAD_TOP(%rsi), %rcx
     mov     FRAME_NODE(%rcx), %rcx
     read_clock \mode
-    charge  %rcx
+    charge  %rcx, \place\()_\mode
 .endm
 
 .macro fill_frame
@@ -225,7 +234,7 @@
     mov     PATH_NODE(%r11), %rax
     mov     %rcx, NODE_OPENED(%rax)
     .else
-    take_time \mode
+    take_time \mode, \place
     mov     PATH_NODE(%r11), %rax
     .endif
     incq    NODE_CALLS(%rax)
@@ -249,7 +258,7 @@
 .macro open_frame_further mode, place
     .ifc \mode, light
 .Lticked_\place\()_\mode:
-    take_time light
+    take_time light, \place
     mov     %rdx, %rcx
     mov     SAVED_RDX(%rsp), %rdx
     jmp     .Ltimed_\place\()_\mode
@@ -260,6 +269,7 @@
 .Lrefill_\place\()_\mode:
     fill_frame
     jmp     .Lfilled_\place\()_\mode
+    charge_further \place\()_\mode
 .endm
 
 /* Closes frame %rcx, whose node is in the register. */

@@ -134,7 +134,7 @@ end arch_enter_\mode
     mov     %r11, SAVED_R11(%rsp)
     mov     FRAME_NODE(%rcx), %r11
     read_clock \mode
-    charge  %r11
+    charge  %r11, leave_\mode
     .ifnc \mode, light
     sub     FRAME_START(%rcx), %rdx
     cmp     NODE_SHORTEST(%r11), %rdx
@@ -154,6 +154,7 @@ end arch_enter_\mode
     mov     SAVED_R11(%rsp), %r11
     return_or_close_next
 
+    charge_further leave_\mode
     .ifnc \mode, light
 .Lprobe_leave_\mode:
     probe   -FRAME_SIZE, %rcx, .Lprobed_leave_\mode
