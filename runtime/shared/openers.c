@@ -51,25 +51,32 @@ static uintptr_t target_of_slot(const Dynamic *dynamic, uintptr_t slot)
                : 0;
 }
 
-/* Code whose size is 0 is read up to its first unconditional jump or return. */
-static bool leads_to_loader(const Openers *openers, uintptr_t start, size_t size, int *pieces)
+typedef struct {
+    const Openers *openers;
+    Range function;
+    int pieces; /* that may yet be read */
+} Walk;
+
+/* Code outside the function is read up to its first unconditional jump or return. */
+static bool leads_to_loader(Walk *walk, uintptr_t start)
 {
     enum { LONGEST_INSTRUCTION = 15, CODE = PROT_READ | PROT_EXEC };
+    const Dynamic *dynamic = walk->openers->dynamic;
     Range segment;
-    if (--*pieces < 0 || (dynamic_protection(openers->dynamic, start, &segment) & CODE) != CODE)
+    if (--walk->pieces < 0 || (dynamic_protection(dynamic, start, &segment) & CODE) != CODE)
         return false;
-    const uintptr_t wanted = start + (size ? size : LARGEST),
+    const bool whole = start == walk->function.low && walk->function.high > start;
+    const uintptr_t wanted = whole ? walk->function.high : start + LARGEST,
                     safe = segment.high - LONGEST_INSTRUCTION;
     for (uintptr_t next = start, end = wanted < safe ? wanted : safe; next < end;) {
         const CodeExit exit = code_next_exit(&next, end);
-        if (exit.through && is_loaders(openers, exit.target))
+        if (exit.through && is_loaders(walk->openers, exit.target))
             return true;
-        const uintptr_t target =
-            exit.through ? target_of_slot(openers->dynamic, exit.target) : exit.target;
-        if (target && !range_holds((Range){start, size ? end : next}, target) &&
-            leads_to_loader(openers, target, 0, pieces))
+        const uintptr_t target = exit.through ? target_of_slot(dynamic, exit.target) : exit.target;
+        if (target && !range_holds(walk->function, target) &&
+            !range_holds((Range){start, next}, target) && leads_to_loader(walk, target))
             return true;
-        if (!size && exit.is_last)
+        if (!whole && exit.is_last)
             break;
     }
     return false;
@@ -77,7 +84,7 @@ static bool leads_to_loader(const Openers *openers, uintptr_t start, size_t size
 
 bool openers_include(const Openers *openers, const Elf64_Sym *function)
 {
-    return openers->count && function->st_size <= LARGEST &&
-           leads_to_loader(openers, openers->dynamic->module.bias + function->st_value,
-                           function->st_size, &(int){MOST_PIECES});
+    const uintptr_t start = openers->dynamic->module.bias + function->st_value;
+    Walk walk = {openers, {start, start + function->st_size}, MOST_PIECES};
+    return openers->count && function->st_size <= LARGEST && leads_to_loader(&walk, start);
 }
