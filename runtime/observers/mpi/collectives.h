@@ -22,7 +22,12 @@ OWN static Role role_in(MPI_Comm communicator, int root)
 
 OWN static Amount collective(uint64_t sent, uint64_t received)
 {
-    return (Amount){sent > 0, received > 0, NOBODY, sent, received, .is_collective = true};
+    return (Amount){.sends = sent > 0,
+                    .peer = NOBODY,
+                    .receives = received > 0,
+                    .sent = sent,
+                    .received = received,
+                    .is_collective = true};
 }
 
 /* One block for each peer. */
@@ -85,7 +90,7 @@ OWN static Amount meeting(Amount amount, bool all_wait, MPI_Comm communicator)
     return amount;
 }
 
-OWN static Amount not_waiting(Amount amount)
+static IN_PLACE Amount not_waiting(Amount amount)
 {
     amount.synchronises = false;
     return amount;

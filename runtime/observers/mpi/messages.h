@@ -3,10 +3,11 @@
 
 /* What one operation moves. An unknown peer, as of a collective, is NOBODY. */
 typedef struct {
-    bool sends, receives;
+    bool sends;
     int peer;
-    uint64_t sent, received;
+    bool receives; /* apart from `sends`, or one load would test both, and wait as a copy does */
     int tag;
+    uint64_t sent, received;
     bool is_collective, synchronises;
 } Amount;
 
@@ -127,8 +128,8 @@ OWN static uint64_t bytes_of(MPI_Count count, MPI_Datatype type)
     return size > 0 ? (uint64_t)count * (uint64_t)size : 0;
 }
 
-OWN static Amount message_to(MPI_Count count, MPI_Datatype type, int rank, int tag,
-                             MPI_Comm communicator)
+static IN_PLACE Amount message_to(MPI_Count count, MPI_Datatype type, int rank, int tag,
+                                  MPI_Comm communicator)
 {
     if (rank == MPI_PROC_NULL)
         return (Amount){.peer = NOBODY};
@@ -139,7 +140,7 @@ OWN static Amount message_to(MPI_Count count, MPI_Datatype type, int rank, int t
 }
 
 /* A status holds bytes, in every MPI, so the type of the receive is not needed: it may be freed. */
-OWN static Amount message_of(const MPI_Status *status, int peer)
+static IN_PLACE Amount message_of(const MPI_Status *status, int peer)
 {
     if (status->MPI_SOURCE == MPI_PROC_NULL)
         return (Amount){.peer = NOBODY};
@@ -162,13 +163,15 @@ OWN static int sender_of(const MPI_Status *status, MPI_Comm communicator)
                : NOBODY;
 }
 
-OWN static void trace(Amount amount)
+OWN static void trace(const Amount *amount)
 {
-    if (amount.is_collective)
-        services->trace(WRAP_EVENT_COLLECTIVE, amount.sent, amount.received, amount.synchronises);
-    else if (amount.peer != NOBODY)
-        services->trace(amount.sends ? WRAP_EVENT_SEND : WRAP_EVENT_RECEIVE, (uint32_t)amount.peer,
-                        (uint32_t)amount.tag, amount.sent + amount.received);
+    if (amount->is_collective)
+        services->trace(WRAP_EVENT_COLLECTIVE, amount->sent, amount->received,
+                        amount->synchronises);
+    else if (amount->peer != NOBODY)
+        services->trace(amount->sends ? WRAP_EVENT_SEND : WRAP_EVENT_RECEIVE,
+                        (uint32_t)amount->peer, (uint32_t)amount->tag,
+                        amount->sent + amount->received);
 }
 
 OWN static void add_size(WrapTraffic *traffic, uint64_t size)
@@ -177,33 +180,33 @@ OWN static void add_size(WrapTraffic *traffic, uint64_t size)
     traffic->largest = size > traffic->largest ? size : traffic->largest;
 }
 
-OWN static void add_to(WrapTraffic *traffic, Amount amount)
+OWN static void add_to(WrapTraffic *traffic, const Amount *amount)
 {
     if (tracing)
         trace(amount);
     if (!traffic)
         return;
     lock();
-    if (amount.sends) {
+    if (amount->sends) {
         traffic->messages_sent++;
-        traffic->bytes_sent += amount.sent;
-        add_size(traffic, amount.sent);
+        traffic->bytes_sent += amount->sent;
+        add_size(traffic, amount->sent);
     }
-    if (amount.receives) {
+    if (amount->receives) {
         traffic->messages_received++;
-        traffic->bytes_received += amount.received;
-        add_size(traffic, amount.received);
+        traffic->bytes_received += amount->received;
+        add_size(traffic, amount->received);
     }
-    if (amount.sends && amount.peer >= 0 && amount.peer < world_size &&
-        (peers[amount.peer] || (peers[amount.peer] = services->peer((uint32_t)amount.peer)))) {
-        peers[amount.peer]->messages++;
-        peers[amount.peer]->bytes += amount.sent;
+    if (amount->sends && amount->peer >= 0 && amount->peer < world_size &&
+        (peers[amount->peer] || (peers[amount->peer] = services->peer((uint32_t)amount->peer)))) {
+        peers[amount->peer]->messages++;
+        peers[amount->peer]->bytes += amount->sent;
     }
     unlock();
 }
 
-OWN static void record(Amount amount)
+static IN_PLACE void record(Amount amount)
 {
     if (amount.sends || amount.receives || amount.synchronises)
-        add_to(amount.sends || amount.receives ? services->traffic() : NULL, amount);
+        add_to(amount.sends || amount.receives ? services->traffic() : NULL, &amount);
 }

@@ -8,6 +8,9 @@
 
 /* Calls from this section are not counted. */
 #define OWN __attribute__((section("wrapcc_mpi")))
+/* For what passes a struct by value: a copy of fields that were just written waits for all stores,
+ * and so for those of the message. */
+#define IN_PLACE __attribute__((always_inline)) inline
 extern const char code_start[] __asm__("__start_wrapcc_mpi") __attribute__((visibility("hidden")));
 extern const char code_end[] __asm__("__stop_wrapcc_mpi") __attribute__((visibility("hidden")));
 

@@ -49,7 +49,7 @@ OWN static bool make_room(void)
     return true;
 }
 
-OWN static void remember(Pending request)
+static IN_PLACE void remember(Pending request)
 {
     static uint64_t last_serial;
     lock();
@@ -62,7 +62,7 @@ OWN static void remember(Pending request)
     unlock();
 }
 
-OWN static Pending recall(Handle handle)
+static IN_PLACE Pending recall(Handle handle)
 {
     lock();
     const Pending request = pending ? *place_of(handle) : (Pending){0};
@@ -89,7 +89,7 @@ OWN static void forget(Pending *request)
         PMPI_Group_free(&request->group);
 }
 
-OWN static void post(Pending request)
+static IN_PLACE void post(Pending request)
 {
     request.traffic = services->traffic();
     request.under_way = true;
@@ -210,8 +210,10 @@ OWN static void completion_end(const Completion *completion, const MPI_Request *
         if (!request->serial || !request->under_way || error == MPI_ERR_PENDING)
             continue;
         if (error == MPI_SUCCESS && PMPI_Test_cancelled(&statuses[i], &cancelled) == MPI_SUCCESS &&
-            !cancelled)
-            add_to(request->traffic, message_of(&statuses[i], sender_for(request, &statuses[i])));
+            !cancelled) {
+            const Amount amount = message_of(&statuses[i], sender_for(request, &statuses[i]));
+            add_to(request->traffic, &amount);
+        }
         request->under_way = false;
         if (request->persistent)
             remember(*request);
