@@ -91,6 +91,8 @@ END
 fi
 cc -O2 calls.o "$here/ld_wrap.c" libtiny.a -pthread -Wl,--wrap=tiny -o by_hand
 per_call "by hand: ld --wrap and clock_gettime" "" 1 1000000 ./by_hand
+cc -O2 -I"$here/../.." -I"$here/../../runtime/arch/$(uname -m)" calls.o "$here/additions.c" -pthread -o additions
+per_call "two clock reads, and additions only" "" 1 1000000 ./additions
 
 # shape LABEL TARGET SITES FUNCTIONS NESTED: there tiny() is not wrapped, and makes SITES calls.
 shape() {
