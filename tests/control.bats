@@ -138,7 +138,7 @@ END
         counted one=1110 two=110
         holds 'f("one").untimed_calls == 10'
         for mode in count light profile; do
-            WRAP_MODE=$mode same
+            WRAP_MODE=$mode again
             counted one=1112 two=112
         done
         holds '.complete and (f("one") | .untimed_calls == 10 and .exclusive_seconds > 0)'

@@ -182,12 +182,18 @@ program() {
 same() {
     rm -rf run
     run timeout 120 "${LAUNCH[@]}" ./plain "$@"
-    local plain_output=$output
+    plain_output=$output
     equal "plain: $status" "plain: ${STATUS:-0}" || plain_fails
+    again "$@"
+}
+
+# again [ARGUMENTS...]: like the last `same`, without running the plain program once more.
+again() {
+    rm -rf run
     local launch=("${LAUNCH[@]}")
     [ -z "${TEST_EMULATED:-}" ] || [ "$(head -c2 wrapped)" != '#!' ] || launch=()
     WRAP_OUT=run run timeout 120 "${launch[@]}" ./wrapped "$@"
-    equal "$output" "$plain_output"
+    equal "$output" "${plain_output?}"
     equal "wrapped: $status" "wrapped: ${STATUS:-0}"
 }
 
@@ -241,11 +247,11 @@ paths() {
 in_every_mode() {
     WRAP_MODE=count same
     counted "$@"
-    WRAP_MODE=light same
+    WRAP_MODE=light again
     counted "$@"
-    WRAP_CLOCK=monotonic same
+    WRAP_CLOCK=monotonic again
     counted "$@"
-    same
+    again
     counted "$@"
 }
 

@@ -141,7 +141,7 @@ int main(void)
 END
     in_every_mode apply=4 one=300010
     holds '.processes == 3 and .launches == 1 and .complete and .open_calls == []'
-    WRAP_MODE=light same
+    WRAP_MODE=light again
     holds 'f("apply").inclusive_seconds > 0.04'
     [ -z "${TEST_EMULATED:-}" ] || return 0
     ./wrapped
@@ -212,7 +212,7 @@ END
     in_every_mode apply=3 two=1
     paths apply=3 two=1
     holds '.complete and .processes == 1'
-    WRAP_MODE=light same
+    WRAP_MODE=light again
     holds 'f("apply").inclusive_seconds > 0.02'
 }
 

@@ -3,8 +3,10 @@
 load helper
 
 @test "a million longjmps take bounded memory and leave the tree right" {
+    local jumps=1000000
+    [ -z "${TEST_EMULATED:-}" ] || jumps=100000 # still more than a thread has frames
     demo_library
-    program <<'END'
+    program -DJUMPS=$jumps <<'END'
 #include "demo.h"
 #include <setjmp.h>
 #include <stdio.h>
@@ -17,15 +19,15 @@ __attribute__((noinline)) static int deeper(void) { volatile char pad[4000] = {0
 int main(void)
 {
     long before = peak();
-    for (volatile long i = 0; i < 1000000; i++)
+    for (volatile long i = 0; i < JUMPS; i++)
         if (!_setjmp(back))
             apply(inner, i);
     printf("%d %d\n", deeper(), peak() - before < 2048);
 }
 END
-    in_every_mode apply=2000000 two=1
+    in_every_mode apply=$((2 * jumps)) two=1
     equal "$output" "2 1"
-    paths apply=1000000 apply/apply=1000000 two=1
+    paths apply=$jumps apply/apply=$jumps two=1
     holds '.open_calls == [] and (.notes[0] | contains("longjmp"))'
 }
 

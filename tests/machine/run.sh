@@ -15,10 +15,11 @@ printf '%s\0' "$@" >"$root/arguments"
 env -0 >"$root/variables"
 (cd "$root" && find . | cpio --create --format=newc --quiet) >"$root.cpio"
 
+unneeded=init_kprobe_trace,cubictcp_register,of_platform_default_populate_init,inet6_init
 mkdir "$root.out" "$root.out/run"
 env -C "$root.out" qemu-system-aarch64 -machine virt -cpu "$QEMU_CPU" -smp 2 -m 1G -nic none -display none -no-reboot \
     -semihosting-config enable=on,userspace=on -kernel "$MACHINE_KERNEL" -initrd "$root.cpio" \
-    -append 'quiet panic=-1 cryptomgr.notests' </dev/null
+    -append "quiet panic=-1 cryptomgr.notests initcall_blacklist=$unneeded" </dev/null
 rmdir "$root.out/run" 2>/dev/null || cp -r "$root.out/run" .
 cat "$root.out/output"
 exit "$(<"$root.out/status")"
