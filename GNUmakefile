@@ -16,6 +16,7 @@ VERSION := $(shell sed -n 's/.*define WRAP_VERSION "\(.*\)"/\1/p' runtime/layout
 
 all:
 
+include mk/compilers.mk
 include mk/tools.mk
 include mk/runtime.mk
 include mk/manual.mk

@@ -4,7 +4,7 @@
 #include "runtime/common/text.h"
 #include "wrapgen/linker.h"
 
-int main(int count G_GNUC_UNUSED, char **arguments)
+int main(int, char **arguments)
 {
     diagnostics_start("wrapcc");
     linker_run(string_basename(arguments[0]), words_from(arguments + 1));

@@ -42,16 +42,16 @@ typedef struct {
 static void read_options(Options *options, int count, char **arguments)
 {
     static const struct option known[] = {
-        {"scope", required_argument, NULL, 's'},
-        {"include", required_argument, NULL, 'i'},
-        {"exclude", required_argument, NULL, 'e'},
-        {"filter", required_argument, NULL, 'f'},
-        {"name", required_argument, NULL, 'n'},
-        {"default-mode", required_argument, NULL, 'm'},
-        {"format", required_argument, NULL, 'F'},
-        {"output", required_argument, NULL, 'o'},
-        {"in-place", no_argument, NULL, 'p'},
-        {"clear", no_argument, NULL, 'c'},
+        {"scope", required_argument, nullptr, 's'},
+        {"include", required_argument, nullptr, 'i'},
+        {"exclude", required_argument, nullptr, 'e'},
+        {"filter", required_argument, nullptr, 'f'},
+        {"name", required_argument, nullptr, 'n'},
+        {"default-mode", required_argument, nullptr, 'm'},
+        {"format", required_argument, nullptr, 'F'},
+        {"output", required_argument, nullptr, 'o'},
+        {"in-place", no_argument, nullptr, 'p'},
+        {"clear", no_argument, nullptr, 'c'},
         OPTIONS_COMMON,
     };
     for (int letter; (letter = options_next(count, arguments, ":o:h", known, help)) >= 0;) {
@@ -67,7 +67,7 @@ static void read_options(Options *options, int count, char **arguments)
             options->rewrite.name = optarg;
         else if (letter == 'm')
             options->rewrite.default_mode =
-                options_choose("--default-mode", optarg, WORDS(WRAP_MODE_NAMES)) ? optarg : NULL;
+                options_choose("--default-mode", optarg, WORDS(WRAP_MODE_NAMES)) ? optarg : nullptr;
         else if (letter == 'F')
             options->format = options_format(optarg);
         else if (letter == 'o')

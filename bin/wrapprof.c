@@ -80,7 +80,7 @@ typedef enum {
 
 typedef struct {
     Command command;
-    char **runs; /* up to a NULL */
+    char **runs; /* up to a nullptr */
     const char *output;
     double threshold, interval;
     const char *format, *sort, *limit, *context, *mode, *filter;
@@ -157,14 +157,22 @@ static void take_option(Options *options, int letter)
 static void read_options(Options *options, int count, char **arguments)
 {
     static const struct option known[] = {
-        {"sort", required_argument, NULL, 's'},        {"limit", required_argument, NULL, 'n'},
-        {"depth", required_argument, NULL, 'd'},       {"by", required_argument, NULL, 'b'},
-        {"rank", required_argument, NULL, 'r'},        {"thread", required_argument, NULL, 't'},
-        {"derive", required_argument, NULL, 'D'},      {"context", required_argument, NULL, 'c'},
-        {"source-path", required_argument, NULL, 'p'}, {"threshold", required_argument, NULL, 'T'},
-        {"interval", required_argument, NULL, 'i'},    {"format", required_argument, NULL, 'f'},
-        {"mode", required_argument, NULL, 'm'},        {"filter", required_argument, NULL, 'F'},
-        {"output", required_argument, NULL, 'o'},      OPTIONS_COMMON,
+        {"sort", required_argument, nullptr, 's'},
+        {"limit", required_argument, nullptr, 'n'},
+        {"depth", required_argument, nullptr, 'd'},
+        {"by", required_argument, nullptr, 'b'},
+        {"rank", required_argument, nullptr, 'r'},
+        {"thread", required_argument, nullptr, 't'},
+        {"derive", required_argument, nullptr, 'D'},
+        {"context", required_argument, nullptr, 'c'},
+        {"source-path", required_argument, nullptr, 'p'},
+        {"threshold", required_argument, nullptr, 'T'},
+        {"interval", required_argument, nullptr, 'i'},
+        {"format", required_argument, nullptr, 'f'},
+        {"mode", required_argument, nullptr, 'm'},
+        {"filter", required_argument, nullptr, 'F'},
+        {"output", required_argument, nullptr, 'o'},
+        OPTIONS_COMMON,
     };
     for (int letter; (letter = options_next(count, arguments, ":n:o:h", known, help)) >= 0;)
         take_option(options, letter);
@@ -185,9 +193,13 @@ static void read_options(Options *options, int count, char **arguments)
                      WORDS(COMMAND_NAMES)[options->command]);
 }
 
+constexpr int ROWS = 30;
+constexpr int SIDE_ROWS = 10;
+constexpr int CONTEXT = 2;
+constexpr int PAGE_CONTEXT = 5;
+
 static void settle_view(Options *options)
 {
-    enum { ROWS = 30, SIDE_ROWS = 10, CONTEXT = 2, PAGE_CONTEXT = 5 };
     ViewOptions *view = &options->view;
     view->format = options->format && options->command != EXPORT ? options_format(options->format)
                                                                  : FORMAT_TEXT;

@@ -43,7 +43,7 @@ FUZZ_SECONDS ?= 60
 fuzz:
 	$(call need,build demo fuzz)
 	@+$(SUBMAKE) all
-	@+$(SUBMAKE) $(BUILD)/fuzz/parsers BUILD=$(BUILD)/fuzz CC=clang \
+	@+$(SUBMAKE) $(BUILD)/fuzz/parsers BUILD=$(BUILD)/fuzz CC=clang-$(LLVM_RELEASE) \
 	    CFLAGS='-O1 -g -fsanitize=fuzzer-no-link $(SANITIZE)'
 	@$(WITH_TOOLS) tests/fuzz/run.sh "$(abspath $(BUILD))/fuzz" $(FUZZ_SECONDS)
 
@@ -56,7 +56,7 @@ TIDY := $(patsubst %,tidy/%,$(filter %.c,$(CODE)))
 
 lint:
 	$(call need,build demo check lint)
-	@clang-format --dry-run --Werror $(CODE)
+	@clang-format-$(LLVM_RELEASE) --dry-run --Werror $(CODE)
 	@shellcheck --external-sources --source-path=SCRIPTDIR $(SCRIPTS)
 	@+$(SUBMAKE) all BUILD=$(BUILD)/strict WERROR=1
 	@+$(SUBMAKE) --keep-going --output-sync $(TIDY)
@@ -65,10 +65,10 @@ target_of = $(firstword $(filter $(TARGETS),$(subst /, ,$(subst tests/machine,aa
 tidy_for = --target=$(1)-linux-gnu $(call runtime_flags,$(1))
 $(TIDY): tidy/%:
 	@echo "TIDY $*"
-	@clang-tidy --quiet $* -- $(if $(filter runtime/% tests/machine/%,$*),$(call tidy_for,$(call target_of,$*)),$(TOOL_FLAGS)) \
+	@clang-tidy-$(LLVM_RELEASE) --quiet $* -- $(if $(filter runtime/% tests/machine/%,$*),$(call tidy_for,$(call target_of,$*)),$(TOOL_FLAGS)) \
 	    -Iruntime/public -fno-caret-diagnostics $(call package_flags,--cflags $(if $(filter examples/% runtime/observers/% tests/bench/%,$*),petsc hdf5))
 
 format:
-	clang-format -i $(CODE)
+	clang-format-$(LLVM_RELEASE) -i $(CODE)
 
 .PHONY: demo check bench sweep toolchains fuzz lint format $(TIDY)

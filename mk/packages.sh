@@ -26,15 +26,15 @@ packages_of() {
         python3-numpy libicu-dev libgsl-dev gromacs mandoc \
         environment-modules mpich libmpich-dev libomp-dev chromium \
         gcc-aarch64-linux-gnu g++-aarch64-linux-gnu gfortran-aarch64-linux-gnu \
-        libc6-dev-arm64-cross qemu-user qemu-system-arm cpio gdb-multiarch "$(arm64_kernel)" \
+        clang-22 libc6-dev-arm64-cross qemu-user qemu-system-arm cpio gdb-multiarch "$(arm64_kernel)" \
         libopen-trace-format2-dev otf2-tools time "$(for_command npm npm)" \
         "$(for_command ld.gold binutils-gold)" \
         "$(for_command aarch64-linux-gnu-ld.gold binutils-gold-aarch64-linux-gnu)" ;;
-    lint) echo clang-format clang-tidy shellcheck ;;
-    bench) echo uftrace qemu-user gcc-aarch64-linux-gnu libc6-dev-arm64-cross \
+    lint) echo clang-format-22 clang-tidy-22 shellcheck ;;
+    bench) echo uftrace qemu-user gcc-aarch64-linux-gnu clang-22 libc6-dev-arm64-cross \
         clang libgmp-dev liblapack-dev libssl-dev petsc-dev openmpi-bin \
         libopen-trace-format2-dev chromium jq g++ gromacs libhdf5-dev libicu-dev libopenblas-pthread-dev ;;
-    fuzz) echo clang libclang-rt-dev ;;
+    fuzz) echo clang-22 libclang-rt-22-dev ;;
     esac
 }
 

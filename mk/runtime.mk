@@ -8,10 +8,11 @@ ifeq ($(filter $(HOST),$(TARGETS)),)
 $(error wrapcc does not run on $(HOST); it has been ported to $(TARGETS). See docs/porting.md)
 endif
 FOR := $(HOST)
-OTHER_TARGETS ?= $(foreach target,$(filter-out $(HOST),$(TARGETS)), \
-    $(if $(filter /%,$(shell $(target)-linux-gnu-gcc -print-file-name=libc.so 2>/dev/null)),$(target)))
+ifeq ($(origin OTHER_TARGETS),undefined)
+OTHER_TARGETS := $(foreach target,$(filter-out $(HOST),$(TARGETS)),$(if $(call cross_compiler,$(target)),$(target)))
+endif
 
-runtime_flags = -std=c11 -D_GNU_SOURCE -I. -Iruntime/arch/$(1) -O2 -fPIC -fvisibility=hidden \
+runtime_flags = -std=c23 -D_GNU_SOURCE -I. -Iruntime/arch/$(1) -O2 -fPIC -fvisibility=hidden \
     -ffreestanding -fno-plt -fno-stack-protector -U_FORTIFY_SOURCE -fasynchronous-unwind-tables \
     -ftls-model=initial-exec $(shell cat runtime/arch/$(1)/flags)
 RUNTIME_FLAGS := $(call runtime_flags,$(FOR))
@@ -20,8 +21,8 @@ RUNTIME_FLAGS := $(call runtime_flags,$(FOR))
 TUNING := $(wildcard runtime/arch/$(FOR)/tuning)
 RUNTIME_FLAGS += $(firstword $(foreach option,$(if $(TUNING),$(shell cat $(TUNING))), \
     $(shell $(CC) $(option) -Werror -c -x c /dev/null -o /dev/null 2>/dev/null && echo $(option))))
-# An observer is called as an ordinary function.
-registers_for = $(if $(filter runtime/observers/%,$(1)),,-mgeneral-regs-only)
+# An observer is called as an ordinary function, and the assembly saves what it uses.
+registers_for = $(if $(filter runtime/observers/% %.S,$(1)),,-mgeneral-regs-only)
 
 RUNTIME_FOLDER := $(BUILD)/lib/wrapcc/$(FOR)
 in_runtime = $(addprefix $(RUNTIME_FOLDER)/,$(1))
@@ -35,11 +36,12 @@ OTHER_RUNTIMES := $(foreach target,$(OTHER_TARGETS), \
 runtime-only: $(RUNTIME)
 	@:
 $(OTHER_TARGETS:%=runtime-for-%): runtime-for-%:
-	@+$(MAKE) --no-print-directory runtime-only HOST=$(HOST) FOR=$* OTHER_TARGETS= CC=$*-linux-gnu-gcc \
+	@+$(MAKE) --no-print-directory runtime-only HOST=$(HOST) FOR=$* OTHER_TARGETS= \
+	    CC='$(or $(call cross_compiler,$*),$*-linux-gnu-gcc)' \
 	    LD=$*-linux-gnu-ld AR=$*-linux-gnu-ar OBJCOPY=$*-linux-gnu-objcopy
 .PHONY: runtime-only $(OTHER_TARGETS:%=runtime-for-%)
 
-$(BUILD)/objects/$(FOR)/%.o: % mk/runtime.mk runtime/arch/$(FOR)/flags $(TUNING)
+$(BUILD)/objects/$(FOR)/%.o: % mk/runtime.mk runtime/arch/$(FOR)/flags $(TUNING) | checked-compiler
 	@mkdir -p $(@D)
 	@echo "CC $< for $(FOR)"
 	@$(CC) $(RUNTIME_FLAGS) $(call registers_for,$<) $(WARNINGS) -MMD -MP -c $< -o $@

@@ -1,6 +1,7 @@
 # The commands.
 
 WARNINGS := -Wall -Wextra -Wshadow -Wconversion -Wstrict-prototypes -Wmissing-prototypes \
+    -Wmissing-variable-declarations -Wzero-as-null-pointer-constant -Wimplicit-fallthrough \
     -Wcast-qual -Wformat=2 -Wundef -Wvla -Wwrite-strings $(if $(WERROR),-Werror)
 
 # Asked only when a rule runs, so that `make demo` can install the packages first.
@@ -8,7 +9,7 @@ LIBRARIES := glib-2.0 jansson libelf libdw libxxhash
 OTF2 ?= $(shell $(PKG_CONFIG) --exists 'otf2 >= 3' && echo otf2)
 OPTIONAL = $(filter otf2,$(OTF2))
 package_flags = $(shell $(PKG_CONFIG) $(1) 2>/dev/null)
-TOOL_FLAGS = -std=c11 -D_GNU_SOURCE -I. -Iruntime/arch/$(HOST) -DHOST_TARGET=$(HOST) \
+TOOL_FLAGS = -std=c23 -D_GNU_SOURCE -I. -Iruntime/arch/$(HOST) -DHOST_TARGET=$(HOST) \
     $(patsubst -I%,-isystem %,$(call package_flags,--cflags $(LIBRARIES) $(OPTIONAL))) \
     -idirafter /usr/include/libiberty \
     -DGLIB_VERSION_MIN_REQUIRED=GLIB_VERSION_2_56 -DGLIB_VERSION_MAX_ALLOWED=GLIB_VERSION_2_56
@@ -28,7 +29,7 @@ $(BUILD)/objects/prerequisites:
 	    $(PKG_CONFIG) --print-errors --exists $(LIBRARIES); echo "See INSTALL." >&2; exit 1; }
 	@touch $@
 
-$(BUILD)/objects/tools/%.o: %.c mk/tools.mk | $(BUILD)/objects/prerequisites
+$(BUILD)/objects/tools/%.o: %.c mk/tools.mk | $(BUILD)/objects/prerequisites checked-compiler
 	@mkdir -p $(@D)
 	@echo "CC $<"
 	@$(CC) $(TOOL_FLAGS) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c $< -o $@

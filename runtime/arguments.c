@@ -5,7 +5,7 @@
 #include "runtime/system.h"
 #include "runtime/values.h"
 
-enum { SLOTS = 2 * WRAP_MAX_VARIANTS };
+constexpr int SLOTS = 2 * WRAP_MAX_VARIANTS;
 
 struct Split {
     Path *rest;
@@ -14,7 +14,7 @@ struct Split {
     Path *variants[SLOTS]; /* by the hash of their values, with linear probing */
 };
 
-/* `values` is NULL for the calls past the limit. */
+/* `values` is nullptr for the calls past the limit. */
 static bool record(const Hub *hub, const Path *path, const Picks *picks, const Values *values)
 {
     WrapReference reference;
@@ -35,8 +35,8 @@ Path *arguments_make_gate(const Hub *hub, Thread *thread, Path *rest, const Pick
 {
     Path *gate = arena_take(&thread->arena, sizeof *gate);
     Split *split = arena_take(&thread->arena, sizeof *split);
-    if (!gate || !split || !record(hub, rest, picks, NULL))
-        return NULL;
+    if (!gate || !split || !record(hub, rest, picks, nullptr))
+        return nullptr;
     split->rest = rest;
     split->picks = *picks;
     *gate = *rest;
@@ -61,7 +61,7 @@ static Path *find(Split *split, const Values *values)
     Path *variant = *slot_of(split, values);
     const bool is_full =
         split->count == WRAP_MAX_VARIANTS || this_thread->path_count > WRAP_MAX_PATHS / 2;
-    return variant ? variant : is_full ? split->rest : NULL;
+    return variant ? variant : is_full ? split->rest : nullptr;
 }
 
 static void *add(void *context, void *wanted)
@@ -75,7 +75,7 @@ static void *add(void *context, void *wanted)
         return variant ? variant : split->rest;
     hub_lock(hub);
     Values *kept = arena_take(&thread->arena, values_size(values));
-    variant = kept ? paths_add_variant(hub, thread, split->rest) : NULL;
+    variant = kept ? paths_add_variant(hub, thread, split->rest) : nullptr;
     if (variant && record(hub, variant, &split->picks, values)) {
         variant->values = values_copy(kept, values);
         *slot_of(split, values) = variant;

@@ -8,12 +8,12 @@
 #include "runtime/common/picks.h"
 #include "runtime/state.h"
 
-/* Returns a gate in front of `rest`, which takes the calls past the limit; or NULL. The caller
+/* Returns a gate in front of `rest`, which takes the calls past the limit; or nullptr. The caller
  * holds the lock. */
 Path *arguments_make_gate(const Hub *hub, Thread *thread, Path *rest, const Picks *picks);
 
 /* For the trampoline, with the gate and the ArchArguments. The first returns the call's variant,
- * or NULL if it is new. The second, a ShieldedWork, makes it. */
+ * or nullptr if it is new. The second, a ShieldedWork, makes it. */
 Path *arguments_find(const Path *gate, const ArchArguments *arguments);
 void *arguments_add(void *gate, void *arguments);
 

@@ -71,18 +71,18 @@ static Path *add_path(Hub *hub, Thread *thread, WrapDescriptor *descriptor, uint
     const bool included = filtering_lock_with_verdict(hub, thread, descriptor);
     Call call = {.descriptor = descriptor,
                  .picks = &picks,
-                 .home = has_home ? &home : NULL,
+                 .home = has_home ? &home : nullptr,
                  .site = site,
                  .body = (uintptr_t)follow(&descriptor->body),
                  .tail = is_return_stub(hub, site)};
-    call.module = has_caller && !call.tail ? &caller : NULL;
+    call.module = has_caller && !call.tail ? &caller : nullptr;
     const bool inner = is_direct_inner_call(thread, &call);
     call.ignored = inner || !included || bindings_pass_on(thread, &call, slot);
     if (!included && may_bypass(&call))
         filtering_bypass(hub, descriptor);
     if (observer)
         observers_divert(hub, observer, &call, inner);
-    Path *path = session_open(hub) ? paths_add(hub, thread, &call) : NULL;
+    Path *path = session_open(hub) ? paths_add(hub, thread, &call) : nullptr;
     if (hub->mode == WRAP_MODE_COUNT || hub_is_counting(hub))
         bindings_remember(thread, &call);
     if (path)
@@ -100,7 +100,7 @@ void *calls_enter(void *descriptor, void *slot)
     const uintptr_t site = *(const uintptr_t *)slot;
     Thread *thread = threads_current(hub);
     if (!thread || thread->in_libc)
-        return NULL;
+        return nullptr;
     if (hub->mode != WRAP_MODE_COUNT)
         frames_drop_stale(thread, (uintptr_t)slot);
     if (!__atomic_load_n(&function->id, __ATOMIC_ACQUIRE))
@@ -114,17 +114,16 @@ void *calls_enter(void *descriptor, void *slot)
         return path;
     path->node->calls++;
     path->node->record.flags |= WRAP_NODE_TOO_DEEP;
-    return NULL;
+    return nullptr;
 }
 
-void *calls_find_frame(void *unused, void *slot)
+void *calls_find_frame(void *, void *slot)
 {
-    (void)unused;
     Thread *thread = this_thread;
     for (Frame *frame = thread->top; frame != thread->root; frame--)
         if (frame->stack == (uintptr_t)slot) {
             frames_abandon_above(thread, frame);
             return frame;
         }
-    return NULL;
+    return nullptr;
 }

@@ -69,7 +69,7 @@ static void ring_bell(const Turn *turn, const char *name)
 static void visit_profile(const char *name, void *context)
 {
     Turn *turn = context;
-    WrapHeader header = {0};
+    WrapHeader header = {};
     const Span whole = span_of(name), suffix = span_of(WRAP_FILE_SUFFIX);
     if (whole.size < suffix.size || !span_is(suffix, name + whole.size - suffix.size))
         return;
@@ -157,9 +157,8 @@ static void write_if_due(Turn *turn, uint64_t period)
     SYSTEM_CALL(SYS_close, file);
 }
 
-static void write_anyway(Turn *turn, uint64_t unused)
+static void write_anyway(Turn *turn, uint64_t)
 {
-    (void)unused;
     write_checkpoint(turn);
 }
 
@@ -173,9 +172,8 @@ static void remove_copied(const Turn *turn)
 
 /* The final checkpoint takes this process's name, since a later process of the launch may start
  * the local folder afresh. */
-static void write_if_last(Turn *turn, uint64_t unused)
+static void write_if_last(Turn *turn, uint64_t)
 {
-    (void)unused;
     each_profile(turn, LOOK);
     if (turn->anyone_running)
         return;
@@ -268,9 +266,8 @@ void checkpoint_start_flusher(const Hub *hub)
         MESSAGE(hub, "cannot start the thread that writes checkpoints; there is one at exit");
 }
 
-static void *leave_shielded(void *context, void *unused)
+static void *leave_shielded(void *context, void *)
 {
-    (void)unused;
     Hub *hub = context;
     Store *store = &hub->session->store;
     hub_lock(hub);
@@ -282,12 +279,12 @@ static void *leave_shielded(void *context, void *unused)
     /* Without a copy in the executable, a plug-in may bring the process back. */
     const long error = take_turn(hub, hub->permanent ? write_if_last : write_anyway, 0, LOCK_EX);
     complain(hub, error == -ENOENT ? 0 : error); /* another may have been last since the flag */
-    return NULL;
+    return nullptr;
 }
 
 static void leave(void *hub)
 {
-    shield_run(leave_shielded, hub, NULL);
+    shield_run(leave_shielded, hub, nullptr);
 }
 
 int register_at_exit(void (*function)(void *), void *argument,
@@ -297,6 +294,6 @@ int register_at_exit(void (*function)(void *), void *argument,
 void checkpoint_end(Hub *hub)
 {
     if (*hub->local && hub->session->store.published &&
-        (!hub->permanent || register_at_exit(leave, hub, NULL) != 0))
+        (!hub->permanent || register_at_exit(leave, hub, nullptr) != 0))
         leave(hub);
 }

@@ -7,11 +7,11 @@
 
 /* The vDSO's own function is called, not libc's, which a preloaded library may have replaced by
  * one that uses vector registers. The vDSO is mapped whole, section headers included. */
-static ArchClock *find_vdso_clock(void)
+static ArchClock *find_vdso_clock()
 {
     const char *image = (const char *)getauxval(AT_SYSINFO_EHDR);
     if (!image)
-        return NULL;
+        return nullptr;
     const Elf64_Ehdr *header = (const void *)image;
     const Elf64_Phdr *first_segment = (const void *)(image + header->e_phoff);
     const Elf64_Shdr *sections = (const void *)(image + header->e_shoff);
@@ -25,11 +25,11 @@ static ArchClock *find_vdso_clock(void)
                 return (ArchClock *)((uintptr_t)image + symbols[i].st_value -
                                      first_segment->p_vaddr + first_segment->p_offset);
     }
-    return NULL;
+    return nullptr;
 }
 
 /* The kernel takes a source off this list when it finds it unstable. */
-static bool kernel_trusts_counter(void)
+static bool kernel_trusts_counter()
 {
     if (!*ARCH_CLOCK_SOURCE)
         return true;
@@ -50,7 +50,7 @@ void clock_choose(Hub *hub, bool may_use_counter)
 
 static uint64_t read_clock(const Hub *hub, clockid_t clock)
 {
-    struct timespec time = {0};
+    struct timespec time = {};
     if (hub && hub->read_clock)
         arch_read_clock(hub->read_clock, clock, &time);
     else
@@ -58,12 +58,12 @@ static uint64_t read_clock(const Hub *hub, clockid_t clock)
     return (uint64_t)time.tv_sec * NANOSECONDS + (uint64_t)time.tv_nsec;
 }
 
-uint64_t clock_monotonic(void)
+uint64_t clock_monotonic()
 {
     return read_clock(this_copy.hub, CLOCK_MONOTONIC);
 }
 
-uint64_t clock_unix(void)
+uint64_t clock_unix()
 {
     return read_clock(this_copy.hub, CLOCK_REALTIME);
 }

@@ -4,11 +4,11 @@
 
 #include "runtime/state.h"
 
-enum { NANOSECONDS = 1000000000 };
+constexpr int NANOSECONDS = 1000000000;
 
 void clock_choose(Hub *hub, bool may_use_counter);
-uint64_t clock_monotonic(void);
-uint64_t clock_unix(void);
+uint64_t clock_monotonic();
+uint64_t clock_unix();
 
 /* The time as the trampoline reads it. */
 static inline uint64_t clock_now(const Hub *hub)

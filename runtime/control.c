@@ -32,7 +32,7 @@ static WrapControl wanted_mode(const Hub *hub)
     return place < count ? (WrapControl)(WRAP_CONTROL_STANDBY + place) : hub->control;
 }
 
-/* Returns a filter that is new and sound, and its number; or NULL. */
+/* Returns a filter that is new and sound, and its number; or nullptr. */
 static const char *wanted_filter(const Hub *hub, uint64_t *number)
 {
     char path[PATH_MAX], line[32];
@@ -40,7 +40,7 @@ static const char *wanted_filter(const Hub *hub, uint64_t *number)
     const char *digits = string_after(line, "# ");
     uint64_t found = 0;
     if (!digits || !string_to_number(digits, 10, &found) || found == *number)
-        return NULL;
+        return nullptr;
     *number = found;
     return settings_load_filter(hub, path);
 }
@@ -65,7 +65,7 @@ static void obey(Hub *hub, WrapControl mode, const char *rules, bool *drop_hints
             paths_drop_hints(thread);
     }
     *drop_hints = starts_afresh;
-    session_steer(hub, mode, hub->paused_by_program, NULL);
+    session_steer(hub, mode, hub->paused_by_program, nullptr);
     clock_update(hub);
 }
 

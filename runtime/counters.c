@@ -25,9 +25,9 @@ static bool is_still_ours(const Counter *counter)
 /* Programs get the lowest free numbers, so ours keep to the top quarter of those allowed. */
 static long move_out_of_the_way(long file)
 {
-    enum { HIGHEST_START = 16384 };
+    constexpr int HIGHEST_START = 16384;
     struct rlimit limit = {0, 0};
-    SYSTEM_CALL(SYS_prlimit64, 0, RLIMIT_NOFILE, NULL, &limit);
+    SYSTEM_CALL(SYS_prlimit64, 0, RLIMIT_NOFILE, 0, &limit);
     const rlim_t start = limit.rlim_cur - limit.rlim_cur / 4;
     const long moved = SYSTEM_CALL(SYS_fcntl, file, F_DUPFD_CLOEXEC,
                                    start < HIGHEST_START ? start : HIGHEST_START);
@@ -53,7 +53,7 @@ static long open_counter(Counter *counter, const Event *event)
     const long page = event->type == PERF_TYPE_SOFTWARE
                           ? -1
                           : SYSTEM_CALL(SYS_mmap, 0, PAGE, PROT_READ, MAP_SHARED, file, 0);
-    counter->page = page < 0 ? NULL : (const void *)page;
+    counter->page = page < 0 ? nullptr : (const void *)page;
     return SYSTEM_CALL(SYS_read, file, &counter->last, sizeof counter->last) > 0 ? 0 : -EBUSY;
 }
 
@@ -109,7 +109,7 @@ static const char *explain(long error)
     }
 }
 
-/* Returns NULL, or why not. Where only user code may be counted, that will do, except for events
+/* Returns nullptr, or why not. Where only user code may be counted, that will do, except for events
  * that happen in the kernel alone. */
 static const char *try_event(Span name, Event *event, Counter *counter)
 {
@@ -125,7 +125,7 @@ static const char *try_event(Span name, Event *event, Counter *counter)
     }
     if (result < 0)
         close_counter(counter, true);
-    return result < 0 ? explain(result) : NULL;
+    return result < 0 ? explain(result) : nullptr;
 }
 
 static bool is_chosen(const Hub *hub, Span name)

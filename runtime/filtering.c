@@ -37,7 +37,7 @@ bool filtering_lock_with_verdict(Hub *hub, Thread *thread, const WrapDescriptor 
 void filtering_bypass(Hub *hub, WrapDescriptor *function)
 {
     Bypass *bypass =
-        function->flags & FUNCTION_BYPASSED ? NULL : arena_take(&hub->labels, sizeof *bypass);
+        function->flags & FUNCTION_BYPASSED ? nullptr : arena_take(&hub->labels, sizeof *bypass);
     if (!bypass)
         return;
     *bypass = (Bypass){this_copy.bypasses, function};

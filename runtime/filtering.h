@@ -5,7 +5,7 @@
 
 #include "runtime/state.h"
 
-/* For a shielded thread that does not hold the lock. `rules` may be NULL. */
+/* For a shielded thread that does not hold the lock. `rules` may be nullptr. */
 bool filtering_includes(const char *rules, Thread *thread, const WrapDescriptor *function);
 /* Takes the lock, and says whether the function is measured under the filter that then holds. */
 bool filtering_lock_with_verdict(Hub *hub, Thread *thread, const WrapDescriptor *function);

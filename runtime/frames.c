@@ -8,7 +8,7 @@
  * is on another stack. */
 static void survey_stack(Thread *thread, uintptr_t slot)
 {
-    enum { FARTHEST = 16 << 20 };
+    constexpr int FARTHEST = 16 << 20;
     if (thread->stack_complete || slot + FARTHEST < thread->stack.low)
         return;
     while (thread->stack.low > slot && !thread->stack_complete) {
@@ -75,7 +75,7 @@ void frames_abandon_above(Thread *thread, Frame *frame)
     }
     probe_follow(thread);
     if (thread->borrowed > frame)
-        thread->borrowed = NULL;
+        thread->borrowed = nullptr;
 }
 
 void frames_skip(Thread *thread, uint64_t ticks)

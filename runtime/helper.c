@@ -7,7 +7,7 @@
 #include <linux/futex.h>
 #include <sched.h>
 
-enum { STACK_SIZE = 32 << 10 };
+constexpr int STACK_SIZE = 32 << 10;
 
 bool helper_start(Session *session, Helper *helper, void (*body)(void *), bool shares_descriptors)
 {
@@ -29,7 +29,7 @@ static void close_inherited(const char *name, void *folder)
         SYSTEM_CALL(SYS_close, number);
 }
 
-void helper_close_descriptors(void)
+void helper_close_descriptors()
 {
     for (int low = 0; low < 64; low++) /* makes room, and does for most programs without /proc */
         SYSTEM_CALL(SYS_close, low);
@@ -53,6 +53,6 @@ void helper_stop_if_own(Helper *helper)
     helper->stop = 1;
     SYSTEM_CALL(SYS_futex, &helper->stop, FUTEX_WAKE_PRIVATE, 1);
     for (int tid; (tid = __atomic_load_n(&helper->tid, __ATOMIC_ACQUIRE));)
-        SYSTEM_CALL(SYS_futex, &helper->tid, FUTEX_WAIT, tid, NULL);
-    helper->owner = NULL;
+        SYSTEM_CALL(SYS_futex, &helper->tid, FUTEX_WAIT, tid, 0);
+    helper->owner = nullptr;
 }

@@ -13,7 +13,7 @@
 bool helper_start(Session *session, Helper *helper, void (*body)(void *), bool shares_descriptors);
 /* For a thread that opens files. With descriptors of its own, the program's are numbered as ever;
  * but its copies of them would keep pipes open. */
-void helper_close_descriptors(void);
+void helper_close_descriptors();
 /* For the thread itself. Returns false, at once, when it is to end. */
 bool helper_sleep(Helper *helper, uint64_t nanoseconds);
 /* If it runs this copy's code, returns when the thread is gone. */

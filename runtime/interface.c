@@ -16,11 +16,11 @@ WrapContext wrapcc1_ask(WrapQuestion question, const void *object, const char *n
 {
     Hub *hub = this_copy.hub;
     if (!hub)
-        return NULL;
+        return nullptr;
     const Span text = {name, size};
-    WrapDescriptor *label = question <= WRAP_ASK_END ? names_label(hub, text) : NULL;
+    WrapDescriptor *label = question <= WRAP_ASK_END ? names_label(hub, text) : nullptr;
     const uintptr_t place = (uintptr_t)(site ? site : __builtin_return_address(0));
-    WrapTeam team = {0};
+    WrapTeam team = {};
     switch (question) {
     case WRAP_ASK_BEGIN:
         regions_open(label, place);

@@ -13,7 +13,7 @@ typedef struct Kind {
 static uint64_t by_variables(const Kind *kind, const Invocation *invocation)
 {
     uint64_t launch =
-        string_mix(1, kind->optional ? settings_variable(invocation, kind->optional) : NULL);
+        string_mix(1, kind->optional ? settings_variable(invocation, kind->optional) : nullptr);
     for (size_t i = 0; i < 2 && kind->needed[i]; i++) {
         const char *value = settings_variable(invocation, kind->needed[i]);
         if (!value)
@@ -61,8 +61,8 @@ static uint64_t read_status(uint64_t pid, int number)
 
 static uint64_t by_process(uint64_t pid)
 {
-    enum { START_TIME = 22 };
-    return string_mix(string_mix(pid, NULL) + read_status(pid, START_TIME), "process");
+    constexpr int START_TIME = 22;
+    return string_mix(string_mix(pid, nullptr) + read_status(pid, START_TIME), "process");
 }
 
 static uint64_t by_parent(const Kind *kind, const Invocation *invocation)
@@ -77,14 +77,15 @@ static const char *option_value(Span words, const char *option)
          word += span_of(word).size + 1)
         if (span_is(span_of(word), option))
             return word + span_of(word).size + 1;
-    return NULL;
+    return nullptr;
 }
 
 /* Hydra sets no variable for a launch. Its proxy on each node is told where mpiexec listens; but
  * ports come round again, so on a single node the proxy itself is the better name. */
 static uint64_t by_proxy(const Kind *kind, const Invocation *invocation)
 {
-    enum { PARENT = 4, FARTHEST = 16 };
+    constexpr int PARENT = 4;
+    constexpr int FARTHEST = 16;
     const char *here = settings_variable(invocation, "MPI_LOCALNRANKS");
     const char *all = settings_variable(invocation, kind->ranks);
     uint64_t pid = (uint64_t)SYSTEM_CALL(SYS_getppid);
@@ -104,7 +105,7 @@ static uint64_t by_proxy(const Kind *kind, const Invocation *invocation)
 
 static uint32_t read_number(const Invocation *invocation, const char *name, uint32_t otherwise)
 {
-    const char *value = name ? settings_variable(invocation, name) : NULL;
+    const char *value = name ? settings_variable(invocation, name) : nullptr;
     uint64_t number = 0;
     return value && string_to_number(value, 10, &number) && number < WRAP_MAX_RANKS
                ? (uint32_t)number
@@ -119,18 +120,22 @@ static const Kind kinds[] = {
      by_variables,
      {"PMIX_NAMESPACE"},
      "OMPI_MCA_orte_precondition_transports"},
-    {"PMI_RANK", "PMI_SIZE", by_proxy, {NULL}, NULL},
-    {"PALS_RANKID", "PMI_SIZE", by_variables, {"PALS_APID"}, NULL},
-    {"ALPS_APP_PE", NULL, by_variables, {"ALPS_APP_ID"}, NULL},
-    {"FLUX_TASK_RANK", "FLUX_JOB_SIZE", by_variables, {"FLUX_JOB_ID"}, NULL},
-    {"PMIX_RANK", NULL, by_namespace, {"PMIX_NAMESPACE"}, NULL},
+    {"PMI_RANK", "PMI_SIZE", by_proxy, {nullptr}, nullptr},
+    {"PALS_RANKID", "PMI_SIZE", by_variables, {"PALS_APID"}, nullptr},
+    {"ALPS_APP_PE", nullptr, by_variables, {"ALPS_APP_ID"}, nullptr},
+    {"FLUX_TASK_RANK", "FLUX_JOB_SIZE", by_variables, {"FLUX_JOB_ID"}, nullptr},
+    {"PMIX_RANK", nullptr, by_namespace, {"PMIX_NAMESPACE"}, nullptr},
     {"SLURM_PROCID",
      "SLURM_STEP_NUM_TASKS",
      by_variables,
      {"SLURM_JOB_ID", "SLURM_STEP_ID"},
      "SLURM_RESTART_COUNT"},
-    {"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE", by_parent, {"OMPI_MCA_ess_base_jobid"}, NULL},
-    {"PMI_RANK", "PMI_SIZE", by_parent, {"PMI_JOBID"}, NULL},
+    {"OMPI_COMM_WORLD_RANK",
+     "OMPI_COMM_WORLD_SIZE",
+     by_parent,
+     {"OMPI_MCA_ess_base_jobid"},
+     nullptr},
+    {"PMI_RANK", "PMI_SIZE", by_parent, {"PMI_JOBID"}, nullptr},
 };
 
 Launcher launcher_identify(const Invocation *invocation)

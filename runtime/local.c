@@ -46,7 +46,7 @@ long local_open(char *path)
     const long folder = system_open_folder(path, 0700);
     if (folder < 0)
         return folder;
-    struct stat status = {0};
+    struct stat status = {};
     SYSTEM_CALL(SYS_fstat, folder, &status);
     if (status.st_uid == SYSTEM_CALL(SYS_geteuid))
         return folder;

@@ -6,7 +6,7 @@
 #include "runtime/state.h"
 
 /* Another process may remove a folder that was just made, while it is still empty. */
-enum { LOCAL_TRIES = 8 };
+constexpr int LOCAL_TRIES = 8;
 
 /* Turns the hub's `local` from the user's wish into the folder to use, or "". */
 void local_choose(Hub *hub);

@@ -13,13 +13,13 @@
 
 void message_start(Hub *hub)
 {
-    struct stat status = {0};
+    struct stat status = {};
     SYSTEM_CALL(SYS_fstat, STDERR_FILENO, &status);
     hub->error_device = status.st_dev;
     hub->error_inode = status.st_ino;
 }
 
-bool message_goes_to_terminal(void)
+bool message_goes_to_terminal()
 {
     struct winsize size;
     return SYSTEM_CALL(SYS_ioctl, STDERR_FILENO, TIOCGWINSZ, &size) == 0;
@@ -32,7 +32,7 @@ static struct iovec piece(const char *string)
 
 void message_write(const Hub *hub, const char *const *parts)
 {
-    struct stat status = {0};
+    struct stat status = {};
     SYSTEM_CALL(SYS_fstat, STDERR_FILENO, &status);
     if (hub && (status.st_dev != hub->error_device || status.st_ino != hub->error_inode))
         return;
@@ -49,9 +49,9 @@ void message_write(const Hub *hub, const char *const *parts)
     const long result = SYSTEM_CALL(SYS_writev, STDERR_FILENO, pieces, count);
     if (result == -EPIPE || result == -EFBIG) {
         const uint64_t raised = UINT64_C(1) << ((result == -EPIPE ? SIGPIPE : SIGXFSZ) - 1);
-        const struct timespec no_wait = {0};
+        const struct timespec no_wait = {};
         if (!(pending & raised))
-            SYSTEM_CALL(SYS_rt_sigtimedwait, &raised, NULL, &no_wait, sizeof raised);
+            SYSTEM_CALL(SYS_rt_sigtimedwait, &raised, 0, &no_wait, sizeof raised);
     }
 }
 

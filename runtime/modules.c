@@ -10,9 +10,8 @@ typedef struct {
     void *context;
 } Walk;
 
-static int step(struct dl_phdr_info *info, size_t size, void *context)
+static int step(struct dl_phdr_info *info, size_t, void *context)
 {
-    (void)size;
     const Walk *walk = context;
     const Module module = {info->dlpi_addr, info->dlpi_name, info->dlpi_phdr, info->dlpi_phnum};
     return walk->visit(&module, walk->context);

@@ -5,7 +5,8 @@
 #include "runtime/session.h"
 #include "runtime/system.h"
 
-enum { SLOTS = 2 * WRAP_MAX_NAMES, GUESSES = 512 };
+constexpr int SLOTS = 2 * WRAP_MAX_NAMES;
+constexpr int GUESSES = 512;
 
 typedef struct {
     _Atomic uintptr_t address;
@@ -71,11 +72,11 @@ static void *add_label(void *context, void *wanted)
     hub_lock(hub);
     if (!hub->names)
         hub->names = system_map(sizeof *hub->names);
-    WrapDescriptor *_Atomic *slot = hub->names ? label_slot(hub->names, *name) : NULL;
+    WrapDescriptor *_Atomic *slot = hub->names ? label_slot(hub->names, *name) : nullptr;
     if (slot && !*slot && take_room(hub, &hub->names->label_count))
         *slot = regions_own_label(hub, *name, *name, 0);
     hub_unlock(hub);
-    return slot ? *slot : NULL;
+    return slot ? *slot : nullptr;
 }
 
 static WrapDescriptor *search(Hub *hub, Span given)
@@ -84,9 +85,9 @@ static WrapDescriptor *search(Hub *hub, Span given)
     while (name.size < given.size && name.data[name.size])
         name.size++;
     if (!name.size)
-        return NULL;
+        return nullptr;
     Names *names = hub->names;
-    WrapDescriptor *label = names ? *label_slot(names, name) : NULL;
+    WrapDescriptor *label = names ? *label_slot(names, name) : nullptr;
     return label || (names && names->label_count > WRAP_MAX_NAMES)
                ? label
                : shield_run(add_label, hub, &name);
@@ -96,7 +97,7 @@ WrapDescriptor *names_label(Hub *hub, Span name)
 {
     name.size = !name.data ? 0 : name.size < WRAP_LONGEST_NAME ? name.size : WRAP_LONGEST_NAME;
     const size_t place = first_slot((uintptr_t)name.data) % GUESSES;
-    WrapDescriptor *label = hub->names ? hub->names->guesses[place] : NULL;
+    WrapDescriptor *label = hub->names ? hub->names->guesses[place] : nullptr;
     if (label && has_name(label, name))
         return label;
     label = search(hub, name);
@@ -107,7 +108,8 @@ WrapDescriptor *names_label(Hub *hub, Span name)
 
 static void set_name(NamedObject *slot, const WrapDescriptor *label)
 {
-    atomic_store_explicit(&slot->name, label ? follow(&label->names) : NULL, memory_order_release);
+    atomic_store_explicit(&slot->name, label ? follow(&label->names) : nullptr,
+                          memory_order_release);
 }
 
 static void *add_object(void *object, void *label)
@@ -120,13 +122,13 @@ static void *add_object(void *object, void *label)
         slot->address = (uintptr_t)object;
     }
     hub_unlock(hub);
-    return NULL;
+    return nullptr;
 }
 
 void names_set_object(Hub *hub, uintptr_t object, Span name)
 {
     WrapDescriptor *label = names_label(hub, name);
-    NamedObject *slot = object && hub->names ? object_slot(hub->names, object) : NULL;
+    NamedObject *slot = object && hub->names ? object_slot(hub->names, object) : nullptr;
     if (slot && slot->address == object)
         set_name(slot, label);
     else if (slot && label && hub->names->object_count <= WRAP_MAX_NAMES)
@@ -136,6 +138,6 @@ void names_set_object(Hub *hub, uintptr_t object, Span name)
 const char *names_of_object(const Hub *hub, uintptr_t object)
 {
     Names *names = hub->names;
-    const NamedObject *slot = names && object ? object_slot(names, object) : NULL;
-    return slot && slot->address == object ? slot->name : NULL;
+    const NamedObject *slot = names && object ? object_slot(names, object) : nullptr;
+    return slot && slot->address == object ? slot->name : nullptr;
 }

@@ -5,12 +5,12 @@
 
 #include "runtime/state.h"
 
-/* The label for regions of that name, which ends at a NUL or at its size. NULL if it is empty, or
- * past the limit on names. */
+/* The label for regions of that name, which ends at a NUL or at its size. nullptr if it is empty,
+ * or past the limit on names. */
 WrapDescriptor *names_label(Hub *hub, Span name);
 /* An empty name takes the object's away. */
 void names_set_object(Hub *hub, uintptr_t object, Span name);
-/* NULL if it has none. */
+/* nullptr if it has none. */
 const char *names_of_object(const Hub *hub, uintptr_t object);
 
 #endif

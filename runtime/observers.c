@@ -9,7 +9,7 @@
 
 /* Only wraprun's observers are files. Its runtime alone defines this (preload.c), since a static
  * program must not refer to dlopen. */
-void *wrapcc_open_file(const char *path, int flags) __attribute__((weak, visibility("default")));
+[[gnu::weak, gnu::visibility("default")]] void *wrapcc_open_file(const char *path, int flags);
 
 typedef struct {
     uintptr_t real;
@@ -25,7 +25,7 @@ typedef struct {
     const WrapObserver *observer;
 } Search;
 
-enum { MOST_OBSERVERS = 4 };
+constexpr int MOST_OBSERVERS = 4;
 static Search searches[MOST_OBSERVERS];
 
 static void check_note(const Elf64_Nhdr *note, void *context)
@@ -63,29 +63,29 @@ static void search_and_start(void *context)
         modules_each(check_module, search);
     }
     if (search->observer && !search->observer->start(&services, search->function))
-        search->observer = NULL;
+        search->observer = nullptr;
 }
 
-/* Returns the search for that name, or a free place, or NULL. The caller holds the lock. */
+/* Returns the search for that name, or a free place, or nullptr. The caller holds the lock. */
 static Search *place_of(const char *name)
 {
     for (Search *search = searches; search < searches + MOST_OBSERVERS; search++)
         if (!search->name || span_is(span_of(search->name), name))
             return search;
-    return NULL;
+    return nullptr;
 }
 
 const WrapObserver *observers_find(Hub *hub, Thread *thread, const WrapDescriptor *function)
 {
     if (!(function->flags & FUNCTION_OBSERVED) || function->flags & WRAP_FUNCTION_REGION)
-        return NULL;
-    Search search = {function, library_field(function, "observer"), NULL};
+        return nullptr;
+    Search search = {function, library_field(function, "observer"), nullptr};
     hub_lock(hub);
     const Search *known = place_of(search.name);
     const bool is_new = known && !known->name;
     hub_unlock(hub);
     if (!is_new)
-        return known ? known->observer : NULL;
+        return known ? known->observer : nullptr;
 
     system_visit_libc(thread, search_and_start, &search);
     hub_lock(hub);

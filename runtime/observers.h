@@ -5,7 +5,7 @@
 #include "runtime/observer.h"
 #include "runtime/paths.h"
 
-/* The function's observer, loaded and started; or NULL. The lock must not be held. */
+/* The function's observer, loaded and started; or nullptr. The lock must not be held. */
 const WrapObserver *observers_find(Hub *hub, Thread *thread, const WrapDescriptor *function);
 /* Changes the call's body, and whether it is ignored. `inner` says that the library itself makes
  * it. The caller holds the lock. */

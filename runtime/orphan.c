@@ -22,12 +22,12 @@ void orphan_leave(Hub *hub)
     SYSTEM_CALL(SYS_close, file);
 }
 
-Hub *orphan_find(void)
+Hub *orphan_find()
 {
-    enum { ROOM = 16 << 20 };
+    constexpr int ROOM = 16 << 20;
     char *maps = system_map(ROOM);
     if (!maps)
-        return NULL;
+        return nullptr;
     system_read_file("/proc/self/maps", maps, ROOM - 1);
     uintptr_t address = 0;
     for (const char *digit = string_after_first(maps, " /memfd:" LABEL);

@@ -7,7 +7,7 @@
 
 /* Leaves the hub's address in the name of a mapping. */
 void orphan_leave(Hub *hub);
-/* Returns the hub left that way, or NULL. */
-Hub *orphan_find(void);
+/* Returns the hub left that way, or nullptr. */
+Hub *orphan_find();
 
 #endif

@@ -7,7 +7,7 @@
 #include "runtime/store.h"
 #include "runtime/system.h"
 
-enum { FIRST_BUCKETS = 64 };
+constexpr int FIRST_BUCKETS = 64;
 
 /* No path has this number. The root has 0, which is all that count mode uses. */
 static const uint64_t folded_context = UINT64_C(0xffffffff) << 32;
@@ -74,7 +74,7 @@ void paths_drop_hints(Thread *thread)
 {
     for (int i = 0; i < HINT_COUNT; i++)
         if (thread_hints(thread)->paths[i])
-            thread_hints(thread)->paths[i] = NULL;
+            thread_hints(thread)->paths[i] = nullptr;
 }
 
 /* Processors fetch cache lines in pairs, so nodes of different threads keep two lines apart. */
@@ -98,7 +98,7 @@ Path *paths_start(const Hub *hub, Thread *thread, WrapReference thread_record)
     resize(thread, FIRST_BUCKETS);
     Path *root = arena_take(&thread->arena, sizeof *root);
     if (!thread->table || !root || !add_node(hub, thread, root, thread_record))
-        return NULL;
+        return nullptr;
     root->owner = root;
     store_commit(&hub->session->store);
     return root;
@@ -178,7 +178,7 @@ Path *paths_add(const Hub *hub, Thread *thread, const Call *call)
 {
     Path *path = arena_take(&thread->arena, sizeof *path);
     if (!path)
-        return NULL;
+        return nullptr;
     path->site = call->site;
     path->descriptor = call->descriptor;
     path->body = call->body;
@@ -187,7 +187,7 @@ Path *paths_add(const Hub *hub, Thread *thread, const Call *call)
         path->kind = PATH_IGNORED;
         path->node = &thread->unrecorded;
     } else if (!record(hub, thread, path, call, flags | choose_kind(hub, thread, path, call))) {
-        return NULL;
+        return nullptr;
     } else if (call->picks->count) {
         Path *gate = arguments_make_gate(hub, thread, path, call->picks);
         path = gate ? gate : path;
@@ -202,18 +202,18 @@ Path *paths_add_variant(const Hub *hub, Thread *thread, const Path *model)
 {
     Path *path = arena_take(&thread->arena, sizeof *path);
     if (!path)
-        return NULL;
+        return nullptr;
     *path = *model;
-    path->traffic = NULL;
+    path->traffic = nullptr;
     if (!add_node(hub, thread, path, model->parent->reference))
-        return NULL;
+        return nullptr;
     thread->path_count++;
     if (model->owner == model) {
         path->owner = path;
         path->context = (uint64_t)thread->path_count << 32;
     }
     path->node->record.flags =
-        model->node->record.flags & (uint16_t) ~(WRAP_NODE_TOO_DEEP | WRAP_NODE_ABANDONED);
+        model->node->record.flags & (uint16_t)~(WRAP_NODE_TOO_DEEP | WRAP_NODE_ABANDONED);
     path->node->function = model->node->function;
     path->node->module = model->node->module;
     path->node->site = model->node->site;

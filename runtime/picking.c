@@ -8,7 +8,7 @@ typedef struct {
     const char *text;
     const WrapDescriptor *function;
     Picks *picks;
-    const char *parameters; /* NULL if they are not known, or not needed */
+    const char *parameters; /* nullptr if they are not known, or not needed */
 } Question;
 
 static void check_note(const Elf64_Nhdr *note, void *context)
@@ -31,7 +31,7 @@ static bool check_module(const Module *module, void *question)
 static void search(void *context)
 {
     Question *question = context;
-    const char *texts[] = {NULL, question->text};
+    const char *texts[] = {nullptr, question->text};
     Picks picks;
     PicksError error;
     for (const char *next = question->text; picks_next(&next, &picks, &error);)
@@ -67,7 +67,7 @@ static void complain(Hub *hub, const Question *question, Span name)
 
 void picking_find(Hub *hub, Thread *thread, const WrapDescriptor *function, Picks *picks)
 {
-    Question question = {hub->picks, function, picks, NULL};
+    Question question = {hub->picks, function, picks, nullptr};
     picks->count = 0;
     if (hub->picks && !(function->flags & (WRAP_FUNCTION_REGION | WRAP_FUNCTION_BINDING)))
         system_visit_libc(thread, search, &question);

@@ -4,8 +4,8 @@
 
 /* Absent if the program uses nothing of the wrapped libraries. They are not declared hidden:
  * gold gives an absent hidden symbol the load address, not 0. */
-extern StartFunction WRAP_START __attribute__((weak));
-extern StartFunction WRAP_START_SHARED __attribute__((weak));
+[[gnu::weak]] extern StartFunction WRAP_START;
+[[gnu::weak]] extern StartFunction WRAP_START_SHARED;
 
 static void start_early(int argument_count, char **arguments, char **variables)
 {
@@ -15,4 +15,4 @@ static void start_early(int argument_count, char **arguments, char **variables)
         WRAP_START_SHARED(argument_count, arguments, variables);
 }
 
-__attribute__((used, section(".preinit_array"))) static StartFunction *hook = start_early;
+[[gnu::used, gnu::section(".preinit_array")]] static StartFunction *hook = start_early;

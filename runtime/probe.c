@@ -9,7 +9,7 @@
  * the stack, which is then back near or above the probe: a signal's frame is far larger. */
 static bool begin(Thread *thread)
 {
-    enum { NEAR = 512 };
+    constexpr int NEAR = 512;
     if (thread->probing &&
         (arch_stack_pointer() + NEAR < thread->probing || system_on_signal_stack()))
         return false;
@@ -37,7 +37,7 @@ void probe_prepare(Path *path)
     union {
         uint8_t bytes[8];
         uint32_t first;
-    } entry = {{0}};
+    } entry = {};
     path->entry_size =
         (uint8_t)(put(entry.bytes, path->reference / WRAP_NODE_ALIGNMENT << 2 | 1) - entry.bytes);
     path->entry = entry.first;
@@ -45,16 +45,17 @@ void probe_prepare(Path *path)
 
 static bool has_room(const WrapEvents *events)
 {
-    _Static_assert(sizeof events->bytes - EVENTS_ROOM >= 10 * (size_t)(WRAP_MAX_COUNTERS + 1),
-                   "the longest event");
+    static_assert(sizeof events->bytes - EVENTS_ROOM >= 10 * (size_t)(WRAP_MAX_COUNTERS + 1),
+                  "the longest event");
     return events->used <= EVENTS_ROOM;
 }
 
-/* Returns where an event can go, or NULL if the trace has ended. */
+/* Returns where an event can go, or nullptr if the trace has ended. */
 static uint8_t *open_event(Thread *thread, WrapEvents *events)
 {
-    return has_room(events) || shield_run(trace_flush, thread, NULL) ? events->bytes + events->used
-                                                                     : NULL;
+    return has_room(events) || shield_run(trace_flush, thread, nullptr)
+               ? events->bytes + events->used
+               : nullptr;
 }
 
 static inline void close_event(WrapEvents *events, const uint8_t *next)
@@ -75,7 +76,7 @@ static void trace_step(Thread *thread, WrapEvents *events, bool enters)
     uint8_t *next = events->bytes + events->used;
     thread->traced += enters ? 1 : -1;
     if (enters) {
-        typedef uint32_t __attribute__((aligned(1), may_alias)) LooseWord;
+        typedef uint32_t LooseWord [[gnu::aligned(1), gnu::may_alias]];
         const Path *path = thread->traced->path;
         *(LooseWord *)next = path->entry;
         next += path->entry_size;
@@ -90,7 +91,7 @@ static void follow_counters(Thread *thread)
     counters_charge(hub, thread, thread->probed_node);
     thread->probed_node = thread->top->node;
     WrapEvents *events = thread->events;
-    uint8_t *next = events ? open_event(thread, events) : NULL;
+    uint8_t *next = events ? open_event(thread, events) : nullptr;
     if (!next)
         return;
     next = put(next, WRAP_EVENT_COUNTERS << 2 | 3);
@@ -99,7 +100,7 @@ static void follow_counters(Thread *thread)
     close_event(events, next);
 }
 
-ARCH_KEEPS_REGISTERS void probe_catch_up(void)
+ARCH_KEEPS_REGISTERS void probe_catch_up()
 {
     Thread *thread = this_thread;
     if (!begin(thread))

@@ -8,7 +8,7 @@
 void probe_prepare(Path *path);
 
 /* For the calling thread, after it has opened or closed frames. It needs no shield. */
-ARCH_KEEPS_REGISTERS void probe_catch_up(void);
+ARCH_KEEPS_REGISTERS void probe_catch_up();
 
 /* Follows any change of the frames, if `thread` is the calling one and is probed. The lock must not
  * be held. */

@@ -37,7 +37,7 @@ static WrapRecord *write_record(const Hub *hub, WrapRecordType type, Span first,
     const size_t room = first.size + second.size + 1;
     WrapRecord *record = store_add(hub, type, sizeof *record + room, sizeof *record, reference);
     if (!record)
-        return NULL;
+        return nullptr;
     Text text = text_in((char *)(record + 1), room);
     text_add_span(&text, first);
     text_add_span(&text, second);
@@ -147,7 +147,7 @@ WrapReference records_function(const Hub *hub, const WrapDescriptor *descriptor,
     WrapRecord *record = function.library
                              ? write_record(hub, WRAP_RECORD_FUNCTION, members_of(&function),
                                             span_of(follow(&descriptor->names)), reference)
-                             : NULL;
+                             : nullptr;
     if (record)
         record->flags = (uint16_t)descriptor->flags;
     return *reference;
@@ -184,7 +184,7 @@ static Span describe_module(const Module *module)
     add_path(&strings, module->name);
     const size_t path_size = strings.size;
     module_each_note(module, "GNU", NT_GNU_BUILD_ID, add_build_id, &strings);
-    struct stat status = {0};
+    struct stat status = {};
     if (strings.size == path_size)
         SYSTEM_CALL(SYS_newfstatat, AT_FDCWD, *module->name ? module->name : "/proc/self/exe",
                     &status, 0);

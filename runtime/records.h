@@ -9,7 +9,7 @@
 bool records_open(const Hub *hub);
 /* Leaves a sentence for the report. Returns whether it is new. */
 bool records_note(const Hub *hub, const char *sentence);
-/* The descriptor has its id. `home` may be NULL. */
+/* The descriptor has its id. `home` may be nullptr. */
 WrapReference records_function(const Hub *hub, const WrapDescriptor *descriptor,
                                const Module *home);
 WrapReference records_module(const Hub *hub, const Module *module);

@@ -17,7 +17,7 @@ static WrapDescriptor *make_label(Arena *arena, Span fields, Span symbol, Span d
         char strings[];
     } *label = arena_take(arena, sizeof *label + room);
     if (!label)
-        return NULL;
+        return nullptr;
     Text strings = text_in(label->strings, room);
     text_add_span(&strings, fields);
     text_add_span(&strings, symbol);
@@ -32,7 +32,7 @@ static WrapDescriptor *make_label(Arena *arena, Span fields, Span symbol, Span d
 
 WrapDescriptor *regions_label(const WrapDescriptor *function, const char *text, uint32_t flags)
 {
-    return make_label(&(Arena){0}, note_contents(follow(&function->library)), span_of(text),
+    return make_label(&(Arena){}, note_contents(follow(&function->library)), span_of(text),
                       span_of(text), flags);
 }
 
@@ -48,13 +48,13 @@ Path *regions_path(WrapDescriptor *function, uintptr_t site)
     Path *path = thread && thread->pulse->alive && function->id && thread->top < thread->limit &&
                          *thread->bell != WRAP_BELL_RUNG
                      ? paths_find(this_copy.hub, thread, function->id, site)
-                     : NULL;
+                     : nullptr;
     return path ? path : shield_run(calls_enter, function, &site);
 }
 
 void regions_open(WrapDescriptor *label, uintptr_t site)
 {
-    Path *path = label ? regions_path(label, site) : NULL;
+    Path *path = label ? regions_path(label, site) : nullptr;
     if (!path)
         return;
     path->node->calls++;
@@ -69,12 +69,12 @@ Frame *regions_find(const WrapDescriptor *label)
 {
     const Thread *thread = this_thread;
     if (!thread || !thread->pulse->alive)
-        return NULL;
+        return nullptr;
     const Frame *lowest = thread->borrowed ? thread->borrowed : thread->root;
     Frame *frame = thread->top;
     while (frame > lowest && frame->path->descriptor != label)
         frame--;
-    return frame > lowest ? frame : NULL;
+    return frame > lowest ? frame : nullptr;
 }
 
 void regions_close(const WrapDescriptor *label)

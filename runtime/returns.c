@@ -2,10 +2,10 @@
 
 /* Entries are as large as stubs, so that one distance leads from any stub to its entry. */
 typedef struct {
-    _Alignas(ARCH_STUB_SIZE) uintptr_t site;
+    alignas(ARCH_STUB_SIZE) uintptr_t site;
     size_t next; /* in its bucket */
 } Return;
-_Static_assert(sizeof(Return) == ARCH_STUB_SIZE, "an entry is as large as a stub");
+static_assert(sizeof(Return) == ARCH_STUB_SIZE, "an entry is as large as a stub");
 
 enum {
     STUBS = WRAP_RETURN_STUBS,

@@ -4,7 +4,7 @@
 
 #include "runtime/state.h"
 
-enum { RETURNS_SIZE = WRAP_RETURN_STUBS * ARCH_STUB_SIZE };
+constexpr int RETURNS_SIZE = WRAP_RETURN_STUBS * ARCH_STUB_SIZE;
 
 /* The address in the site's stub that the function returns to, or 0 if the stubs have run out. The
  * caller holds the lock. */

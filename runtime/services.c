@@ -12,20 +12,19 @@ typedef struct {
     uintptr_t argument;
 } Job;
 
-static void *run_locked(void *context, void *unused)
+static void *run_locked(void *context, void *)
 {
-    (void)unused;
     const Job *job = context;
     Hub *hub = this_copy.hub;
     hub_lock(hub);
-    void *result = session_open(hub) ? job->work(hub, job->argument) : NULL;
+    void *result = session_open(hub) ? job->work(hub, job->argument) : nullptr;
     hub_unlock(hub);
     return result;
 }
 
 static void *run(void *(*work)(Hub *, uintptr_t), uintptr_t argument)
 {
-    return shield_run(run_locked, &(Job){work, argument}, NULL);
+    return shield_run(run_locked, &(Job){work, argument}, nullptr);
 }
 
 static void *add_traffic(Hub *hub, uintptr_t node)
@@ -41,11 +40,11 @@ static void *add_traffic(Hub *hub, uintptr_t node)
     return traffic;
 }
 
-static WrapTraffic *traffic_of_call(void)
+static WrapTraffic *traffic_of_call()
 {
     const Thread *thread = this_thread;
     if (!thread || !thread->pulse->alive || this_copy.hub->paused)
-        return NULL;
+        return nullptr;
     Path *path = thread->top->path;
     if (!path->traffic && path->descriptor &&
         (path->descriptor->flags & (FUNCTION_OBSERVED | WRAP_FUNCTION_REGION)) == FUNCTION_OBSERVED)
@@ -74,7 +73,7 @@ static void *note_rank(Hub *hub, uintptr_t both)
     WrapHeader *header = hub->session->store.header;
     header->rank = hub->launcher.rank = (uint32_t)both;
     header->ranks = hub->launcher.ranks = (uint32_t)(both >> 32);
-    return NULL;
+    return nullptr;
 }
 
 static void set_rank(uint32_t rank, uint32_t ranks)
@@ -85,7 +84,7 @@ static void set_rank(uint32_t rank, uint32_t ranks)
 static void *change_pause(Hub *hub, uintptr_t paused)
 {
     session_steer(hub, hub->control, paused, this_thread);
-    return NULL;
+    return nullptr;
 }
 
 static void set_paused(bool paused)
@@ -93,7 +92,7 @@ static void set_paused(bool paused)
     run(change_pause, paused);
 }
 
-static bool is_tracing(void)
+static bool is_tracing()
 {
     return this_copy.hub->trace_limit;
 }

@@ -17,7 +17,7 @@
  * system call could bypass. */
 bool session_start(Hub *hub)
 {
-    Arena arena = {0};
+    Arena arena = {};
     Session *session = arena_take(&arena, sizeof *session);
     Pulse *pulse = system_map(PAGE);
     if (!session || !pulse)

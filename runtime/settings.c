@@ -16,9 +16,9 @@ const char *settings_variable(const Invocation *invocation, const char *name)
     for (char *const *entry = invocation->variables; entry && *entry; entry++) {
         const char *rest = string_after(*entry, name);
         if (rest && *rest == '=')
-            return rest[1] ? rest + 1 : NULL;
+            return rest[1] ? rest + 1 : nullptr;
     }
-    return NULL;
+    return nullptr;
 }
 
 uint64_t settings_number(const Hub *hub, const Invocation *invocation, const char *name,
@@ -44,7 +44,7 @@ bool settings_parse_mode(const char *word, WrapMode *mode)
 const char *settings_job(const Invocation *invocation)
 {
     static const char names[][16] = {"FLUX_JOB_ID", "SLURM_JOB_ID", "PBS_JOBID", "LSB_JOBID"};
-    const char *job = NULL;
+    const char *job = nullptr;
     for (size_t i = 0; !job && i < sizeof names / sizeof *names; i++)
         job = settings_variable(invocation, names[i]);
     return job;
@@ -52,7 +52,7 @@ const char *settings_job(const Invocation *invocation)
 
 static void add_name_part(Text *path, const char *part)
 {
-    enum { LONGEST = 80 };
+    constexpr int LONGEST = 80;
     for (size_t i = 0; part[i] && (i < LONGEST || (part[i] & 0xc0) == 0x80); i++) {
         const bool plain = (unsigned char)part[i] >= ' ' && part[i] != '/';
         text_add_span(path, (Span){plain ? &part[i] : "_", 1});
@@ -111,13 +111,13 @@ static void complain_of_filter(const Hub *hub, const char *path, const RulesErro
 
 const char *settings_load_filter(const Hub *hub, const char *path)
 {
-    const char *result = NULL;
+    const char *result = nullptr;
     const size_t room = RULES_MAX_FILE_SIZE + 1;
     char *file = system_map(room);
     long size = file ? system_read_file(path, file, room) : -ENOMEM;
     if (size > RULES_MAX_FILE_SIZE)
         size = -EFBIG;
-    char *compiled = size < 0 ? NULL : system_map(rules_capacity((size_t)size));
+    char *compiled = size < 0 ? nullptr : system_map(rules_capacity((size_t)size));
     RulesError error = {.why = message_for_error(size < 0 ? size : -ENOMEM)};
     if (compiled) {
         Text rules = text_in(compiled, rules_capacity((size_t)size));
@@ -144,7 +144,8 @@ static bool may_use_counter(const Hub *hub, const Invocation *invocation)
 
 static void read_checkpoint_settings(Hub *hub, const Invocation *invocation, const char *start)
 {
-    enum { DEFAULT_SECONDS = 30, MOST_SECONDS = 1000000 };
+    constexpr int DEFAULT_SECONDS = 30;
+    constexpr int MOST_SECONDS = 1000000;
     hub->flush_seconds = (uint32_t)settings_number(hub, invocation, "WRAP_FLUSH_SECONDS",
                                                    DEFAULT_SECONDS, MOST_SECONDS);
     const char *chosen = settings_variable(invocation, "WRAP_TMPDIR");
@@ -159,7 +160,7 @@ static void read_checkpoint_settings(Hub *hub, const Invocation *invocation, con
 static const char *keep(const char *value)
 {
     const size_t size = value ? span_of(value).size + 1 : 0;
-    char *copy = value ? system_map(size) : NULL;
+    char *copy = value ? system_map(size) : nullptr;
     if (copy) {
         Text text = text_in(copy, size);
         text_add(&text, value);
@@ -201,7 +202,7 @@ void settings_read(Hub *hub, const Invocation *invocation)
     fields_put(&fields, "folder", start);
     fields_put(&fields, "job", settings_job(invocation));
     const char *filter = settings_variable(invocation, "WRAP_FILTER");
-    hub->rules = filter ? settings_load_filter(hub, filter) : NULL;
+    hub->rules = filter ? settings_load_filter(hub, filter) : nullptr;
     if (hub->rules)
         fields_put(&fields, "filter", filter);
     for (int i = 0; i < invocation->argument_count; i++)

@@ -25,8 +25,8 @@
  * aliases, so that a module can hold the runtime twice. */
 static uint32_t active;
 static const void *entry;
-extern uint32_t WRAP_ACTIVE __attribute__((weak, alias("active")));
-extern const void *WRAP_ENTRY __attribute__((weak, alias("entry")));
+[[gnu::weak, gnu::alias("active")]] extern uint32_t WRAP_ACTIVE;
+[[gnu::weak, gnu::alias("entry")]] extern const void *WRAP_ENTRY;
 
 extern const Elf64_Nhdr copy_note;
 
@@ -43,13 +43,13 @@ static const void *trampoline_for(const Hub *hub)
     return hub->clock == WRAP_CLOCK_COUNTER ? arch_enter_counter : arch_enter_monotonic;
 }
 
-static void follow_mode(void)
+static void follow_mode()
 {
     const Hub *hub = this_copy.hub;
     entry = trampoline_for(hub);
     const bool idle = hub->control == WRAP_CONTROL_STANDBY && !hub->has_observers;
     for (EntryMirror *mirror = mirrors; mirror; mirror = mirror->next)
-        mirror->entry = idle ? NULL : entry;
+        mirror->entry = idle ? nullptr : entry;
     __atomic_store_n(&active, idle ? 0 : UINT32_MAX, __ATOMIC_RELEASE);
 }
 
@@ -111,7 +111,7 @@ typedef struct {
 static Copy *copy_of(const Elf64_Nhdr *note)
 {
     Copy *copy = (Copy *)(uintptr_t)follow((const void *)note_contents(note).data);
-    return copy->self == copy ? copy : NULL;
+    return copy->self == copy ? copy : nullptr;
 }
 
 static void survey_copy(const Elf64_Nhdr *note, void *context)
@@ -126,9 +126,9 @@ static void survey_copy(const Elf64_Nhdr *note, void *context)
 static void survey_settings(const Elf64_Nhdr *note, void *context)
 {
     Survey *survey = context;
-    survey->linked_by_wrapcc |= fields_get(note_contents(note), "linked") != NULL;
-    survey->has_library |= fields_get(note_contents(note), "name") != NULL;
-    survey->has_observers |= fields_get(note_contents(note), "observer") != NULL;
+    survey->linked_by_wrapcc |= fields_get(note_contents(note), "linked") != nullptr;
+    survey->has_library |= fields_get(note_contents(note), "name") != nullptr;
+    survey->has_observers |= fields_get(note_contents(note), "observer") != nullptr;
     if (!survey->default_mode)
         survey->default_mode = fields_get(note_contents(note), "default-mode");
 }
@@ -164,7 +164,7 @@ static WrapMode choose_mode(const Survey *survey, const Invocation *invocation)
          settings_variable(invocation, WRAP_SETTINGS_VARIABLE)))
         mode = WRAP_MODE_PROFILE;
     if (asked && !survey->started)
-        MESSAGE(NULL, "WRAP_MODE=", asked,
+        MESSAGE(nullptr, "WRAP_MODE=", asked,
                 ": no such mode; use profile, light, count, trace, standby or off");
     return mode;
 }
@@ -173,7 +173,7 @@ static Hub *create_hub(const Survey *survey, const Invocation *invocation, WrapM
 {
     Hub *hub = system_map(sizeof *hub);
     if (!hub)
-        return NULL;
+        return nullptr;
     hub->mode = mode;
     hub->page_size = getauxval(AT_PAGESZ);
     hub->paused = is_standby_asked(invocation);
@@ -184,7 +184,7 @@ static Hub *create_hub(const Survey *survey, const Invocation *invocation, WrapM
     hub->first_thread = system_tid() == hub->first_pid ? arch_thread_pointer() : 0;
     message_start(hub);
     settings_read(hub, invocation);
-    return session_start(hub) ? hub : NULL;
+    return session_start(hub) ? hub : nullptr;
 }
 
 static void wake_copy(const Elf64_Nhdr *note, void *hub)
@@ -201,29 +201,28 @@ static bool wake_module(const Module *module, void *hub)
 }
 
 /* Wakes the other copies too: this module's constructors may call their functions. */
-static void *start_shielded(void *invocation, void *unused)
+static void *start_shielded(void *invocation, void *)
 {
-    (void)unused;
-    Survey survey = {0};
+    Survey survey = {};
     modules_each(survey_module, &survey);
     Hub *hub = survey.hub;
     const WrapMode mode = hub ? hub->mode : choose_mode(&survey, invocation);
     if (mode == WRAP_MODE_OFF)
-        return NULL;
+        return nullptr;
     if (!hub && !range_holds(module_range(&survey.program), (uintptr_t)&this_copy))
         hub = orphan_find();
     if (!hub)
         hub = create_hub(&survey, invocation, mode);
     if (!hub) {
-        MESSAGE(NULL, "cannot record: out of memory; the program runs on");
-        return NULL;
+        MESSAGE(nullptr, "cannot record: out of memory; the program runs on");
+        return nullptr;
     }
     hub->has_observers |= survey.has_observers;
     join(hub);
     modules_each(wake_module, hub);
     if (survey.has_library)
         start_recording_if_due(hub);
-    return NULL;
+    return nullptr;
 }
 
 /* A set-uid program records nothing: its variables and its folder are not to be trusted. */
@@ -234,16 +233,15 @@ void start_copy(int argument_count, char **arguments, char **variables)
     const int error = errno;
     Invocation invocation = {argument_count, arguments, variables};
     if (!getauxval(AT_SECURE))
-        shield_run(start_shielded, &invocation, NULL);
+        shield_run(start_shielded, &invocation, nullptr);
     this_copy.started = true;
     errno = error;
 }
 
-extern StartFunction WRAP_START __attribute__((weak, alias("start_copy")));
+[[gnu::weak, gnu::alias("start_copy")]] extern StartFunction WRAP_START;
 
-static void *finish_shielded(void *context, void *unused)
+static void *finish_shielded(void *context, void *)
 {
-    (void)unused;
     Hub *hub = context;
     if (this_thread && this_thread->pulse->alive)
         frames_drop_stale(this_thread, (uintptr_t)__builtin_frame_address(0));
@@ -270,15 +268,15 @@ static void *finish_shielded(void *context, void *unused)
         orphan_leave(hub);
     const bool is_last = recording && !hub->copies;
     hub_unlock(hub);
-    return is_last ? hub : NULL;
+    return is_last ? hub : nullptr;
 }
 
-static void finish(void)
+static void finish()
 {
-    if (this_copy.hub && shield_run(finish_shielded, this_copy.hub, NULL))
+    if (this_copy.hub && shield_run(finish_shielded, this_copy.hub, nullptr))
         checkpoint_end(this_copy.hub);
 }
 
 /* Priority 0: before the module's other constructors, and after its other destructors. */
-__attribute__((used, section(".init_array.00000"))) static StartFunction *start_hook = start_copy;
-__attribute__((used, section(".fini_array.00000"))) static void (*finish_hook)(void) = finish;
+[[gnu::used, gnu::section(".init_array.00000")]] static StartFunction *start_hook = start_copy;
+[[gnu::used, gnu::section(".fini_array.00000")]] static void (*finish_hook)() = finish;

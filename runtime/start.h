@@ -7,7 +7,7 @@
 typedef void StartFunction(int argument_count, char **arguments, char **variables);
 
 typedef struct EntryMirror {
-    const void *entry; /* NULL while calls need no trampoline */
+    const void *entry; /* nullptr while calls need no trampoline */
     struct EntryMirror *next;
 } EntryMirror;
 

@@ -105,7 +105,7 @@ typedef struct {
 #define NO_SLOT UINTPTR_MAX
 
 typedef struct {
-    const volatile struct perf_event_mmap_page *page; /* NULL unless rdpmc may be used */
+    const volatile struct perf_event_mmap_page *page; /* nullptr unless rdpmc may be used */
     uint64_t id, last;
     uint64_t growth; /* at the last event */
     int file;        /* -1 if it is not counting */
@@ -133,7 +133,7 @@ struct Thread {
     PathTable *table;
     uint64_t folded;     /* the context of all further paths, once there are too many; else 0 */
     uintptr_t probing;   /* where on the stack the probe is running, or 0 */
-    WrapEvents *events;  /* NULL unless it is traced */
+    WrapEvents *events;  /* nullptr unless it is traced */
     const Frame *traced; /* the innermost frame, as far as the trace has told */
     uint64_t traced_time;
 
@@ -189,7 +189,7 @@ typedef struct Home {
 
 /* A thread of the runtime's own. */
 typedef struct {
-    const Copy *owner; /* whose code the thread runs; NULL if there is none */
+    const Copy *owner; /* whose code the thread runs; nullptr if there is none */
     char *stack;
     int tid;
     _Atomic int stop;
@@ -215,7 +215,7 @@ struct Session {
     char trace_path[PATH_MAX];
 };
 
-enum { MAX_COMMAND = 16384 };
+constexpr int MAX_COMMAND = 16384;
 
 typedef struct {
     uint64_t launch;
@@ -234,7 +234,7 @@ struct Hub {
     Copy *copies;
     WrapMode mode;
     WrapClock clock;
-    ArchClock *read_clock; /* NULL without a vDSO */
+    ArchClock *read_clock; /* nullptr without a vDSO */
     uint32_t last_id;
     size_t page_size;
     int first_pid;
@@ -257,9 +257,9 @@ struct Hub {
     uint32_t flush_seconds;
     uint64_t trace_limit; /* in bytes; 0 if this process is not traced */
     bool must_be_local;
-    const char *rules;               /* WRAP_FILTER's, or NULL */
-    const char *_Atomic later_rules; /* those that `control` has put in their place, or NULL */
-    const char *picks;               /* WRAP_ARGS, checked; or NULL */
+    const char *rules;               /* WRAP_FILTER's, or nullptr */
+    const char *_Atomic later_rules; /* those that `control` has put in their place, or nullptr */
+    const char *picks;               /* WRAP_ARGS, checked; or nullptr */
     Names *_Atomic names;
     Home *homes;
     Arena labels;
@@ -280,7 +280,7 @@ struct Copy {
     Copy *next;
     const Copy *self; /* right once its module is relocated */
     void (*join)(Hub *);
-    void (*follow_mode)(void); /* after `paused` has changed */
+    void (*follow_mode)(); /* after `paused` has changed */
     void (*start_helpers)(Hub *);
     Range stubs;
     Bypass *bypasses; /* of functions that last as long as this copy */
@@ -288,10 +288,10 @@ struct Copy {
 };
 
 extern Copy this_copy;
-extern _Thread_local Thread *this_thread;
+extern thread_local Thread *this_thread;
 
 #define CHECK_OFFSET(type, member, offset) \
-    _Static_assert(offsetof(type, member) == (offset), #offset)
+    static_assert(offsetof(type, member) == (offset), #offset)
 CHECK_OFFSET(WrapDescriptor, id, DESCRIPTOR_ID);
 CHECK_OFFSET(WrapDescriptor, flags, DESCRIPTOR_FLAGS);
 CHECK_OFFSET(WrapDescriptor, body, DESCRIPTOR_BODY);
@@ -341,7 +341,7 @@ CHECK_OFFSET(Path, kind, PATH_KIND);
 CHECK_OFFSET(Path, kept_at, PATH_KEPT_AT);
 CHECK_OFFSET(Hints, paths, (long)sizeof(Hints) + THREAD_HINTS);
 CHECK_OFFSET(Hints, calm, (long)sizeof(Hints) + THREAD_CALM);
-_Static_assert(sizeof(Frame) == FRAME_SIZE, "FRAME_SIZE");
+static_assert(sizeof(Frame) == FRAME_SIZE, "FRAME_SIZE");
 
 static inline bool range_holds(Range range, uintptr_t address)
 {
@@ -376,7 +376,7 @@ static inline void point(int32_t *offset, const void *target)
     *offset = (int32_t)((const char *)target - (const char *)offset);
 }
 
-/* A field of the function's library, or NULL. */
+/* A field of the function's library, or nullptr. */
 static inline const char *library_field(const WrapDescriptor *function, const char *key)
 {
     return fields_get(note_contents(follow(&function->library)), key);

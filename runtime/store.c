@@ -10,7 +10,8 @@
 #include <sys/stat.h>
 
 /* Pieces are multiples of the largest page size in use. */
-enum { LEAST_PIECE = 64 << 10, LARGEST_PIECE = 8 << 20 };
+constexpr int LEAST_PIECE = 64 << 10;
+constexpr int LARGEST_PIECE = 8 << 20;
 
 static void fail(const Hub *hub, Store *store, long error)
 {
@@ -67,7 +68,7 @@ static long open_file(const Hub *hub, Store *store)
                                     : create_file_patiently(hub, store);
     if (file < 0)
         return file;
-    struct stat status = {0};
+    struct stat status = {};
     SYSTEM_CALL(SYS_fstat, file, &status);
     if (store->header && (status.st_dev != store->device || status.st_ino != store->inode)) {
         SYSTEM_CALL(SYS_close, file);
@@ -180,7 +181,7 @@ void *store_add(const Hub *hub, WrapRecordType type, size_t size, size_t alignme
     } else {
         take_record(store, WRAP_RECORD_PADDING, room_left(store));
         if (!grow(hub, store, size))
-            return NULL;
+            return nullptr;
     }
     *reference = store->size - (uint32_t)room_left(store);
     return take_record(store, type, size);

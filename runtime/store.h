@@ -18,8 +18,8 @@ bool store_create(const Hub *hub, Store *store);
 /* Gives the file its real name, once the header is filled in. */
 void store_publish(const Hub *hub, Store *store);
 
-/* Returns a record of zeros with its size and type set, or NULL if memory has run out. Readers see
- * it after store_commit. */
+/* Returns a record of zeros with its size and type set, or nullptr if memory has run out. Readers
+ * see it after store_commit. */
 void *store_add(const Hub *hub, WrapRecordType type, size_t size, size_t alignment,
                 WrapReference *reference);
 void store_commit(Store *store);

@@ -10,12 +10,12 @@
 #include <sys/uio.h>
 #include <sys/utsname.h>
 
-int system_pid(void)
+int system_pid()
 {
     return (int)SYSTEM_CALL(SYS_getpid);
 }
 
-int system_tid(void)
+int system_tid()
 {
     return (int)SYSTEM_CALL(SYS_gettid);
 }
@@ -51,10 +51,10 @@ bool system_can_read(uintptr_t address)
     return system_read_memory(&byte, address, sizeof byte);
 }
 
-bool system_on_signal_stack(void)
+bool system_on_signal_stack()
 {
-    stack_t stack = {0};
-    SYSTEM_CALL(SYS_sigaltstack, NULL, &stack);
+    stack_t stack = {};
+    SYSTEM_CALL(SYS_sigaltstack, 0, &stack);
     return stack.ss_flags & SS_ONSTACK;
 }
 
@@ -62,19 +62,19 @@ void *system_map(size_t size)
 {
     const long address = SYSTEM_CALL(SYS_mmap, 0, size, PROT_READ | PROT_WRITE,
                                      MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    return address < 0 ? NULL : (void *)address;
+    return address < 0 ? nullptr : (void *)address;
 }
 
 void *arena_take(Arena *arena, size_t size)
 {
-    enum { PIECE = 64 << 10 };
+    constexpr int PIECE = 64 << 10;
     size = align_up(size, CACHE_LINE);
     if (size >= PIECE)
         return system_map(size);
     if (size > (size_t)(arena->end - arena->next)) {
         char *piece = system_map(PIECE);
         if (!piece)
-            return NULL;
+            return nullptr;
         *arena = (Arena){piece, piece + PIECE};
     }
     arena->next += size;
@@ -96,7 +96,7 @@ long system_read_file(const char *path, char *buffer, size_t capacity)
 long system_write(long file, const void *bytes, size_t size, uint64_t offset)
 {
     struct rlimit limit = {RLIM_INFINITY, RLIM_INFINITY};
-    SYSTEM_CALL(SYS_prlimit64, 0, RLIMIT_FSIZE, NULL, &limit);
+    SYSTEM_CALL(SYS_prlimit64, 0, RLIMIT_FSIZE, 0, &limit);
     if (offset + size > limit.rlim_cur)
         return -EFBIG;
     for (size_t done = 0; done < size;) {
@@ -168,7 +168,7 @@ void *shield_run(ShieldedWork *work, void *first, void *second)
     uint64_t before = 0;
     SYSTEM_CALL(SYS_rt_sigprocmask, SIG_SETMASK, &all, &before, sizeof all);
     void *result = work(first, second);
-    SYSTEM_CALL(SYS_rt_sigprocmask, SIG_SETMASK, &before, NULL, sizeof before);
+    SYSTEM_CALL(SYS_rt_sigprocmask, SIG_SETMASK, &before, 0, sizeof before);
     return result;
 }
 
@@ -199,7 +199,7 @@ void hub_lock(Hub *hub)
         if ((!holder || inherited) && atomic_compare_exchange_weak(&hub->lock, &holder, pid))
             return;
         if (tries > 2000)
-            SYSTEM_CALL(SYS_nanosleep, &pause, NULL);
+            SYSTEM_CALL(SYS_nanosleep, &pause, 0);
     }
 }
 

@@ -12,24 +12,26 @@
 #define SYSTEM_CALL(...) SYSTEM_CALL_6(__VA_ARGS__, 0, 0, 0, 0, 0, 0, 0)
 
 /* A page has at least PAGE bytes. */
-enum { PAGE = 4096, LARGEST_PAGE = 64 << 10, CACHE_LINE = 64 };
+constexpr int PAGE = 4096;
+constexpr int LARGEST_PAGE = 64 << 10;
+constexpr int CACHE_LINE = 64;
 
 static inline size_t align_up(size_t size, size_t alignment)
 {
     return (size + alignment - 1) & ~(alignment - 1);
 }
 
-int system_pid(void);
-int system_tid(void);
+int system_pid();
+int system_tid();
 bool system_thread_exists(int pid, int tid);
 /* Copies up to a page, or returns false where a load would fault. */
 bool system_read_memory(void *place, uintptr_t address, size_t size);
 bool system_can_read(uintptr_t address);
-bool system_on_signal_stack(void);
+bool system_on_signal_stack();
 
-/* Zeros, or NULL. Pages cost nothing until they are touched. */
+/* Zeros, or nullptr. Pages cost nothing until they are touched. */
 void *system_map(size_t size);
-/* Zeros that start on a cache line, or NULL. */
+/* Zeros that start on a cache line, or nullptr. */
 void *arena_take(Arena *arena, size_t size);
 
 /* Reads up to `capacity` bytes from the start of a file, and returns how many. */

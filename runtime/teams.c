@@ -7,22 +7,22 @@
 #include "runtime/system.h"
 #include "runtime/threads.h"
 
-static void *make_thread(void *hub, void *unused)
+static void *make_thread(void *hub, void *)
 {
-    (void)unused;
     return threads_current(hub);
 }
 
-static Thread *current_thread(void)
+static Thread *current_thread()
 {
-    return this_thread && this_thread->pulse->alive ? this_thread
-                                                    : shield_run(make_thread, this_copy.hub, NULL);
+    return this_thread && this_thread->pulse->alive
+               ? this_thread
+               : shield_run(make_thread, this_copy.hub, nullptr);
 }
 
 void teams_begin(WrapTeam *team)
 {
     const Thread *thread = current_thread();
-    *team = (WrapTeam){.leader = thread, .place = thread ? thread->top->path : NULL};
+    *team = (WrapTeam){.leader = thread, .place = thread ? thread->top->path : nullptr};
 }
 
 void teams_settle(const Hub *hub, Thread *thread)
@@ -32,7 +32,7 @@ void teams_settle(const Hub *hub, Thread *thread)
     frames_charge(thread, __atomic_exchange_n(&thread->record->end, 0, __ATOMIC_RELAXED));
     while (thread->top >= thread->borrowed)
         frames_remove(hub, thread, thread->top);
-    thread->borrowed = NULL;
+    thread->borrowed = nullptr;
     const uint64_t now = clock_now(hub);
     frames_skip(thread, now > thread->last ? now - thread->last : 0);
 }
@@ -99,7 +99,7 @@ void teams_adopt(const Path *place)
                       teams_join(&(WrapTeam){.leader = place, .place = place}) == WRAP_HELPER;
 }
 
-void teams_release(void)
+void teams_release()
 {
     Thread *thread = current_thread();
     if (thread && thread->adoptions && !--thread->adoptions && thread->adopted)

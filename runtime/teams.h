@@ -17,6 +17,6 @@ void teams_settle(const Hub *hub, Thread *thread);
 
 /* wrap_adopt and wrap_release. */
 void teams_adopt(const Path *place);
-void teams_release(void);
+void teams_release();
 
 #endif

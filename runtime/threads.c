@@ -13,7 +13,7 @@
 
 #include <sys/mman.h>
 
-_Thread_local Thread *this_thread;
+thread_local Thread *this_thread;
 
 Thread *threads_find(const Session *session)
 {
@@ -42,12 +42,13 @@ static void claim(const Hub *hub, Thread *thread)
  * the limit, since signal handlers can open calls between the trampoline's check and its own. */
 static Thread *create(const Hub *hub)
 {
-    enum { HINTS = LARGEST_PAGE, SIZE = HINTS + PAGE + (WRAP_MAX_DEPTH + 2048) * sizeof(Frame) };
-    _Static_assert(sizeof(Hints) <= HINTS, "HINTS");
+    constexpr int HINTS = LARGEST_PAGE;
+    constexpr int SIZE = HINTS + PAGE + (WRAP_MAX_DEPTH + 2048) * sizeof(Frame);
+    static_assert(sizeof(Hints) <= HINTS, "HINTS");
     Session *session = hub->session;
     char *memory = system_map(SIZE);
     if (!memory)
-        return NULL;
+        return nullptr;
     SYSTEM_CALL(SYS_madvise, memory, SIZE, MADV_NOHUGEPAGE);
     SYSTEM_CALL(SYS_madvise, memory, HINTS, MADV_WIPEONFORK);
     memory += HINTS;
@@ -63,14 +64,14 @@ static Thread *create(const Hub *hub)
     WrapReference reference;
     thread->record = store_add(hub, WRAP_RECORD_THREAD, sizeof *thread->record, 8, &reference);
     if (!thread->record)
-        return NULL;
+        return nullptr;
     claim(hub, thread);
     thread->record->tid = (uint32_t)(thread->tid ? thread->tid : session->pid);
     thread->last = (int)thread->record->tid == session->pid ? session->start : clock_now(hub);
     thread->record->start = thread->last;
     Path *root = paths_start(hub, thread, reference);
     if (!root)
-        return NULL;
+        return nullptr;
     *thread->root = (Frame){.stack = NO_SLOT, .path = root, .node = root->node};
     counters_start(hub, thread);
     trace_start(hub, thread, reference);
@@ -94,7 +95,7 @@ static Thread *recycle(const Hub *hub, bool *recycled)
         *recycled = true;
         return thread;
     }
-    return NULL;
+    return nullptr;
 }
 
 Thread *threads_current(Hub *hub)
@@ -102,7 +103,7 @@ Thread *threads_current(Hub *hub)
     if (this_thread && this_thread->pulse->alive)
         return this_thread;
     hub_lock(hub);
-    Thread *thread = NULL;
+    Thread *thread = nullptr;
     bool recycled = false;
     if (session_open(hub)) {
         thread = threads_find(hub->session);

@@ -5,7 +5,7 @@
 
 #include "runtime/state.h"
 
-/* The calling thread's, made if need be; NULL if memory has run out. Takes the lock. */
+/* The calling thread's, made if need be; nullptr if memory has run out. Takes the lock. */
 Thread *threads_current(Hub *hub);
 /* The calling thread's, if any copy has made one. The caller holds the lock. */
 Thread *threads_find(const Session *session);

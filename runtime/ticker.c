@@ -4,7 +4,7 @@
 #include "runtime/helper.h"
 #include "runtime/message.h"
 
-enum { MEAN_STEP_NS = 1000000 };
+constexpr int MEAN_STEP_NS = 1000000;
 
 static void advance(Session *session)
 {

@@ -9,7 +9,7 @@
 #include <fcntl.h>
 #include <sys/statfs.h>
 
-_Static_assert(sizeof(WrapEvents) == WRAP_CHUNK_SIZE, "WRAP_CHUNK_SIZE");
+static_assert(sizeof(WrapEvents) == WRAP_CHUNK_SIZE, "WRAP_CHUNK_SIZE");
 
 /* Reads a list such as `0,8-11`. Returns false if it is none. */
 static bool find_in_list(const char *next, uint64_t rank, bool *found)
@@ -34,7 +34,8 @@ static bool find_in_list(const char *next, uint64_t rank, bool *found)
 
 void trace_read_settings(Hub *hub, const Invocation *invocation)
 {
-    enum { DEFAULT_MIB = 1024, MOST_MIB = 1 << 30 };
+    constexpr int DEFAULT_MIB = 1024;
+    constexpr int MOST_MIB = 1 << 30;
     if (hub->mode != WRAP_MODE_TRACE)
         return;
     hub->trace_limit = settings_number(hub, invocation, "WRAP_TRACE_MIB", DEFAULT_MIB, MOST_MIB)
@@ -57,7 +58,7 @@ void trace_start(const Hub *hub, Thread *thread, WrapReference reference)
     WrapReference own;
     WrapEvents *events = hub->trace_limit
                              ? store_add(hub, WRAP_RECORD_EVENTS, sizeof *events, CACHE_LINE, &own)
-                             : NULL;
+                             : nullptr;
     if (!events)
         return;
     events->thread = reference;
@@ -113,10 +114,10 @@ static bool is_nearly_full(long file)
            status.f_bavail * (uint64_t)status.f_bsize < 1 << 30;
 }
 
-/* Returns NULL, or why it cannot. */
+/* Returns nullptr, or why it cannot. */
 static const char *append(Hub *hub, const WrapEvents *events)
 {
-    enum { BETWEEN_LOOKS = 1 << 20 };
+    constexpr int BETWEEN_LOOKS = 1 << 20;
     Session *session = hub->session;
     const uint64_t offset = atomic_fetch_add(&session->trace_size, sizeof *events);
     if (offset + sizeof *events > hub->trace_limit)
@@ -129,7 +130,7 @@ static const char *append(Hub *hub, const WrapEvents *events)
         result = system_write(file, events, sizeof *events, offset);
     const long closed = file >= 0 ? SYSTEM_CALL(SYS_close, file) : 0;
     if (!full && result >= 0 && closed >= 0)
-        return NULL;
+        return nullptr;
     session->trace_trouble =
         full ? "the disk is nearly full" : message_for_error(result < 0 ? result : closed);
     session->trace_size += hub->trace_limit;
@@ -139,18 +140,17 @@ static const char *append(Hub *hub, const WrapEvents *events)
 static void trace_end(Thread *thread)
 {
     thread->events->record.flags |= WRAP_EVENTS_CUT;
-    thread->events = NULL;
+    thread->events = nullptr;
     thread->probed = thread->counting;
 }
 
-void *trace_flush(void *context, void *unused)
+void *trace_flush(void *context, void *)
 {
-    (void)unused;
     Hub *hub = this_copy.hub;
     Thread *thread = context;
     WrapEvents *events = thread->events;
     if (!events || !thread->pulse->alive)
-        return NULL;
+        return nullptr;
     const char *why = append(hub, events);
     if (!why) {
         __atomic_store_n((uint64_t *)(void *)&events->used, (uint64_t)(events->sequence + 1) << 32,
@@ -165,5 +165,5 @@ void *trace_flush(void *context, void *unused)
     hub_lock(hub);
     message_note(hub, buffer);
     hub_unlock(hub);
-    return NULL;
+    return nullptr;
 }

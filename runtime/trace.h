@@ -10,7 +10,7 @@
 void trace_read_settings(Hub *hub, const Invocation *invocation);
 /* For a new thread, whose record is `reference`. The caller holds the lock. */
 void trace_start(const Hub *hub, Thread *thread, WrapReference reference);
-/* A ShieldedWork: empties a Thread's chunk. Returns NULL if its trace has ended instead. */
+/* A ShieldedWork: empties a Thread's chunk. Returns nullptr if its trace has ended instead. */
 void *trace_flush(void *context, void *unused);
 
 #endif

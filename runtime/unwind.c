@@ -24,16 +24,13 @@ static void *end_call(void *thread, void *stack)
 {
     frames_drop_stale(thread, (uintptr_t)stack);
     frames_end_innermost(this_copy.hub, thread);
-    return NULL;
+    return nullptr;
 }
 
-_Unwind_Reason_Code unwind_personality(int version, _Unwind_Action actions,
-                                       _Unwind_Exception_Class class,
+_Unwind_Reason_Code unwind_personality(int, _Unwind_Action actions, _Unwind_Exception_Class,
                                        struct _Unwind_Exception *exception,
                                        struct _Unwind_Context *context)
 {
-    (void)version;
-    (void)class;
     if (!(actions & _UA_CLEANUP_PHASE))
         return _URC_CONTINUE_UNWIND;
     if (this_thread && this_thread->pulse->alive)

@@ -37,7 +37,7 @@ static bool fetch_by_kernel(void *place, uintptr_t address, size_t size)
 
 static bool fetch(void *place, uintptr_t address, size_t size, uintptr_t slot)
 {
-    typedef uint32_t __attribute__((aligned(1), may_alias)) LooseInt;
+    typedef uint32_t LooseInt [[gnu::aligned(1), gnu::may_alias]];
     if (!is_known_readable(address, size, slot))
         return fetch_by_kernel(place, address, size);
     if (size == sizeof(LooseInt))
@@ -51,7 +51,7 @@ static bool fetch(void *place, uintptr_t address, size_t size, uintptr_t slot)
 /* A string may end just before a page that cannot be read. */
 static bool fetch_string(uint64_t *words, uintptr_t address, uintptr_t slot)
 {
-    enum { LONGEST = WRAP_VALUE_WORDS * sizeof *words - 1 };
+    constexpr int LONGEST = WRAP_VALUE_WORDS * sizeof *words - 1;
     char *text = (char *)words;
     const size_t in_page = PAGE - address % PAGE, first = in_page < LONGEST ? in_page : LONGEST;
     const bool readable = fetch(text, address, first, slot) &&
@@ -109,7 +109,7 @@ void values_read(const Picks *picks, const ArchArguments *arguments, Values *val
         if (!read_pick(pick, arguments, words))
             values->unreadable |= (uint16_t)(1U << i);
         const char *name =
-            pick->type == WRAP_VALUE_POINTER ? names_of_object(this_copy.hub, *words) : NULL;
+            pick->type == WRAP_VALUE_POINTER ? names_of_object(this_copy.hub, *words) : nullptr;
         if (name) {
             values->named |= (uint16_t)(1U << i);
             *words = (uintptr_t)name;
@@ -119,7 +119,7 @@ void values_read(const Picks *picks, const ArchArguments *arguments, Values *val
 
 void values_describe(const Picks *picks, const Values *values, WrapValue *records)
 {
-    const uint64_t *words = values ? values->words : NULL;
+    const uint64_t *words = values ? values->words : nullptr;
     for (unsigned i = 0; i < picks->count; i++) {
         const Pick *pick = &picks->picks[i];
         WrapValue *record = &records[i];

@@ -14,7 +14,7 @@ struct Values {
 };
 
 void values_read(const Picks *picks, const ArchArguments *arguments, Values *values);
-/* Fills in zeroed records; only their labels, if `values` is NULL. */
+/* Fills in zeroed records; only their labels, if `values` is nullptr. */
 void values_describe(const Picks *picks, const Values *values, WrapValue *records);
 
 static inline size_t values_size(const Values *values)

@@ -323,7 +323,7 @@ END
 @test "an archive of mixed processors, or a wrapcc without the runtime, is refused" {
     demo_program
     make -s -C "$ROOT" install BUILD="$BUILD" PREFIX="$PWD/lean" OTHER_TARGETS= CC=cc
-    refuses 1 "wrapgen: $PWD/lean/lib/wrapcc/aarch64: this wrapcc has no runtime for aarch64; build it again with aarch64-linux-gnu-gcc on PATH" \
+    refuses 1 "wrapgen: $PWD/lean/lib/wrapcc/aarch64: this wrapcc has no runtime for aarch64; build it again with a cross compiler, as INSTALL says" \
         lean/bin/wrapgen rewrite libdemo.a -o out.a
     MEMBER_CC=cc member three.c <<<'int three(void) { return 3; }'
     refuses 1 "wrapgen: libdemo.a(three.o): built for x86_64, and earlier members for aarch64; rebuild the archive" wrapgen scan libdemo.a

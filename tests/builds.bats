@@ -106,7 +106,7 @@ project() {
     need cmake ccache
     project
     cat >CMakeLists.txt <<'END'
-cmake_minimum_required(VERSION 3.21)
+cmake_minimum_required(VERSION 4.4)
 project(app C)
 include(CheckLibraryExists)
 check_library_exists(demo one "" HAVE_ONE)

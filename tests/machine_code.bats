@@ -177,7 +177,7 @@ END
 # bats test_tags=x86_64
 @test "the decoder agrees with objdump on the length of every instruction that it knows" {
     need libfftw3.so libgmp.so
-    cc -O1 -I"$ROOT" "$ROOT/tests/programs/lengths.c" "$ROOT/runtime/arch/x86_64/shared/decode.c" -o lengths
+    "${TEST_BUILDING_CC:-cc}" -std=c23 -O1 -I"$ROOT" "$ROOT/tests/programs/lengths.c" "$ROOT/runtime/arch/x86_64/shared/decode.c" -o lengths
     for library in libc.so.6 libm.so.6 libstdc++.so libfftw3.so libgmp.so; do
         objdump -d -w -j .text "$(cc -print-file-name=$library)" | awk -F'\t' 'NF == 3 && $3 !~ /bad/ { print $2 }'
     done | ./lengths >result

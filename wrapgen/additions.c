@@ -18,11 +18,11 @@ Additions additions_start(const Request *request, const Target *target, bool mak
     return (Additions){request,
                        target,
                        makes_program,
-                       g_hash_table_new_full(g_str_hash, g_str_equal, NULL, free_list),
-                       g_hash_table_new_full(NULL, NULL, NULL, free_list),
+                       g_hash_table_new_full(g_str_hash, g_str_equal, nullptr, free_list),
+                       g_hash_table_new_full(nullptr, nullptr, nullptr, free_list),
                        words_new(),
-                       {words_new(), words_new(), words_new(), NULL},
-                       NULL};
+                       {words_new(), words_new(), words_new(), nullptr},
+                       nullptr};
 }
 
 void additions_clear(Additions *additions)
@@ -58,7 +58,7 @@ static char *name_when_loaded(const char *path)
 void additions_want_shared(Additions *additions, const char *name, const char *path)
 {
     words_add(list_for(additions->shared, name), path);
-    g_autofree char *loaded_as = additions->request->verbose ? name_when_loaded(path) : NULL;
+    g_autofree char *loaded_as = additions->request->verbose ? name_when_loaded(path) : nullptr;
     if (loaded_as)
         warn("wrapping %s when it is loaded", string_basename(loaded_as));
 }
@@ -67,7 +67,7 @@ static Object *start_marker(const Additions *additions)
 {
     Object *object = object_load_installed(additions->target,
                                            additions->makes_program ? "preinit.o" : "blank.o");
-    g_autoptr(GString) fields = g_string_new(NULL);
+    g_autoptr(GString) fields = g_string_new(nullptr);
     fields_add(fields, "linked", "wrapcc");
     notes_add(object, WRAP_NOTE_SETTINGS, fields);
     return object;
@@ -90,11 +90,11 @@ static void describe_shared(Object *object, const Request *request, const char *
                             const GPtrArray *paths)
 {
     g_autoptr(GPtrArray) short_names = words_new();
-    g_autoptr(GString) parameters = g_string_new(NULL);
+    g_autoptr(GString) parameters = g_string_new(nullptr);
     for (guint i = 0; i < paths->len; i++) {
         g_autofree char *loaded_as = name_when_loaded(paths->pdata[i]);
         g_autofree char *lines =
-            strchr(paths->pdata[i], '/') ? cache_shared_parameters(paths->pdata[i]) : NULL;
+            strchr(paths->pdata[i], '/') ? cache_shared_parameters(paths->pdata[i]) : nullptr;
         g_ptr_array_add(short_names, search_short_name(loaded_as));
         g_string_append(parameters, lines ? lines : "");
     }
@@ -106,12 +106,12 @@ static void describe_shared(Object *object, const Request *request, const char *
 
 static void describe_source(Object *object, const Request *request)
 {
-    g_autoptr(GString) fields = g_string_new(NULL);
+    g_autoptr(GString) fields = g_string_new(nullptr);
     fields_add(fields, "name", "program");
     fields_add(fields, "release", WRAP_VERSION);
-    choice_describe(&request->choice, NULL, fields);
+    choice_describe(&request->choice, nullptr, fields);
     notes_add(object, WRAP_NOTE_SETTINGS, fields);
-    g_auto(Rules) rules = choice_rules(&request->choice, NULL);
+    g_auto(Rules) rules = choice_rules(&request->choice, nullptr);
     notes_add(object, WRAP_NOTE_SOURCE_RULES, g_string_append_c(rules.counted, '\0'));
 }
 
@@ -139,10 +139,10 @@ static void add_observers(const Additions *additions, GPtrArray *objects, GPtrAr
     const GPtrArray *recipes = recipes_all();
     for (guint i = 0; i < recipes->len; i++) {
         const GPtrArray *libraries = g_hash_table_lookup(additions->observed, recipes->pdata[i]);
-        const char *needed = NULL;
+        const char *needed = nullptr;
         char *object =
             libraries ? observer_object(additions->target, recipes->pdata[i], libraries, &needed)
-                      : NULL;
+                      : nullptr;
         const bool is_indirect = needed && search_kind_of(needed) == FILE_SHARED &&
                                  !words_contain(additions->shared_files, needed);
         if (is_indirect &&

@@ -44,7 +44,7 @@ void archive_free(Archive *archive)
 guint archive_add(Archive *archive, const char *name, GBytes *bytes)
 {
     Member *member = g_new(Member, 1);
-    *member = (Member){g_path_get_basename(name), bytes, NULL};
+    *member = (Member){g_path_get_basename(name), bytes, nullptr};
     g_ptr_array_add(archive->members, member);
     return archive->members->len - 1;
 }
@@ -55,7 +55,7 @@ void archive_add_to_index(Archive *archive, const char *symbol, guint member)
     g_array_append_val(archive->index, entry);
 }
 
-static _Noreturn void damaged(const Archive *archive, const char *what)
+[[noreturn]] static void damaged(const Archive *archive, const char *what)
 {
     die("%s: the archive is cut off or damaged (%s); rebuild or reinstall it", archive->path, what);
 }
@@ -100,7 +100,7 @@ static GBytes *read_member(const Archive *archive, GBytes *file, bfd *member, si
 static void read_members(Archive *archive, GBytes *file, GHashTable *numbers)
 {
     size_t end = SARMAG;
-    for (bfd *member = NULL; (member = bfd_openr_next_archived_file(archive->handle, member));) {
+    for (bfd *member = nullptr; (member = bfd_openr_next_archived_file(archive->handle, member));) {
         if (g_hash_table_contains(numbers, member))
             damaged(archive, "its members form a loop");
         const guint number = archive_add(archive, bfd_get_filename(member),
@@ -117,20 +117,20 @@ static void read_members(Archive *archive, GBytes *file, GHashTable *numbers)
 
 static void read_index(Archive *archive, GHashTable *numbers)
 {
-    carsym *entry = NULL;
+    carsym *entry = nullptr;
     for (symindex i = BFD_NO_MORE_SYMBOLS;
          bfd_has_map(archive->handle) &&
          (i = bfd_get_next_mapent(archive->handle, i, &entry)) != BFD_NO_MORE_SYMBOLS;) {
-        void *number = NULL;
-        if (!g_hash_table_lookup_extended(numbers, bfd_get_elt_at_index(archive->handle, i), NULL,
-                                          &number))
+        void *number = nullptr;
+        if (!g_hash_table_lookup_extended(numbers, bfd_get_elt_at_index(archive->handle, i),
+                                          nullptr, &number))
             damaged(archive, "its index names a member that is not there");
         archive_add_to_index(archive, entry->name, GPOINTER_TO_UINT(number));
     }
 }
 
 /* Our own messages name the cause. */
-static void keep_quiet(const char *format G_GNUC_UNUSED, va_list arguments G_GNUC_UNUSED)
+static void keep_quiet(const char *, va_list)
 {
 }
 
@@ -145,7 +145,7 @@ Archive *archive_read(const char *path)
     archive->handle = bfd_openr(path, "elf64-little"); /* in every libbfd, for any processor */
     if (!archive->handle || !bfd_check_format(archive->handle, bfd_archive))
         damaged(archive, "its index or its list of names");
-    g_autoptr(GHashTable) numbers = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) numbers = g_hash_table_new(nullptr, nullptr);
     read_members(archive, file, numbers);
     read_index(archive, numbers);
     return archive;
@@ -155,10 +155,10 @@ static GArray *read_exports(bfd *handle)
 {
     const long room =
         bfd_check_format(handle, bfd_object) ? bfd_get_symtab_upper_bound(handle) : -1;
-    g_autofree asymbol **symbols = room > 0 ? g_try_malloc((size_t)room) : NULL;
+    g_autofree asymbol **symbols = room > 0 ? g_try_malloc((size_t)room) : nullptr;
     const long count = symbols ? bfd_canonicalize_symtab(handle, symbols) : -1;
     if (count < 0)
-        return NULL;
+        return nullptr;
     GArray *exports = g_array_new(FALSE, FALSE, sizeof(Export));
     for (long i = 0; i < count; i++) {
         const asymbol *symbol = symbols[i];

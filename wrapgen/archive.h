@@ -9,7 +9,7 @@
 typedef struct {
     char *name; /* without folders; names may repeat */
     GBytes *bytes;
-    struct bfd *handle; /* NULL for a member that was added, or has been read */
+    struct bfd *handle; /* nullptr for a member that was added, or has been read */
 } Member;
 
 typedef struct {
@@ -51,7 +51,7 @@ typedef struct {
     bool in_code;
 } Export;
 
-/* Returns the member's Exports, or NULL if libbfd cannot read it as an object. It can be asked
+/* Returns the member's Exports, or nullptr if libbfd cannot read it as an object. It can be asked
  * once. */
 GArray *member_exports(Member *member);
 

@@ -32,7 +32,7 @@ static void add_word(GString *index, uint64_t value, size_t width)
 static void add_index(GString *file, const Archive *archive, const size_t *offsets)
 {
     const IndexEntry *entries = &g_array_index(archive->index, IndexEntry, 0);
-    g_autoptr(GString) symbols = g_string_new(NULL);
+    g_autoptr(GString) symbols = g_string_new(nullptr);
     for (guint i = 0; i < archive->index->len; i++)
         g_string_append_len(symbols, entries[i].symbol, (gssize)strlen(entries[i].symbol) + 1);
     if (symbols->len % 2)
@@ -43,7 +43,7 @@ static void add_index(GString *file, const Archive *archive, const size_t *offse
         offsets[archive->members->len] + stored_size(8 * words + symbols->len) > G_MAXUINT32 ? 8
                                                                                              : 4;
     const size_t start = SARMAG + stored_size(width * words + symbols->len);
-    g_autoptr(GString) index = g_string_new(NULL);
+    g_autoptr(GString) index = g_string_new(nullptr);
     add_word(index, archive->index->len, width);
     for (guint i = 0; i < archive->index->len; i++)
         add_word(index, start + offsets[entries[i].member], width);
@@ -54,7 +54,7 @@ static void add_index(GString *file, const Archive *archive, const size_t *offse
 GBytes *archive_bytes(const Archive *archive)
 {
     const guint count = archive->members->len;
-    g_autoptr(GString) names = g_string_new(NULL);
+    g_autoptr(GString) names = g_string_new(nullptr);
     g_autofree size_t *name_offsets = g_new0(size_t, count + 1);
     for (guint i = 0; i < count; i++) {
         name_offsets[i] = names->len;
@@ -66,7 +66,7 @@ GBytes *archive_bytes(const Archive *archive)
         offsets[i + 1] =
             offsets[i] + stored_size(g_bytes_get_size(archive_member(archive, i)->bytes));
 
-    enum { USUAL_INDEX_ENTRY = 64 };
+    constexpr int USUAL_INDEX_ENTRY = 64;
     GString *file = g_string_append(
         g_string_sized_new(offsets[count] + USUAL_INDEX_ENTRY * (gsize)archive->index->len), ARMAG);
     if (archive->index->len)

@@ -13,7 +13,7 @@
 
 void cache_add_shared_identity(GString *key, const char *path)
 {
-    struct stat status = {0};
+    struct stat status = {};
     stat(path, &status);
     g_string_append_printf(key, " %jd %jd.%ld", (intmax_t)status.st_size, (intmax_t)status.st_mtime,
                            status.st_mtim.tv_nsec);
@@ -21,7 +21,7 @@ void cache_add_shared_identity(GString *key, const char *path)
 
 time_t cache_add_identity(GString *key, const char *path)
 {
-    struct stat status = {0};
+    struct stat status = {};
     stat(path, &status);
     g_string_append_printf(key, " %s %ju %ju %jd %jd.%ld", g_get_host_name(),
                            (uintmax_t)status.st_dev, (uintmax_t)status.st_ino,
@@ -39,7 +39,7 @@ static char *open_entry_for(Span key)
 char *cache_lock_entry(const GString *key, int *lock)
 {
     char *entry = open_entry_for((Span){key->str, key->len});
-    g_autofree char *path = g_build_filename(entry, ".lock", NULL);
+    g_autofree char *path = g_build_filename(entry, ".lock", nullptr);
     *lock = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
     flock(*lock, LOCK_EX);
     return entry;
@@ -48,33 +48,35 @@ char *cache_lock_entry(const GString *key, int *lock)
 static char *answer_path(const GString *question)
 {
     g_autofree char *entry = open_entry_for((Span){question->str, question->len});
-    return g_build_filename(entry, "answer", NULL);
+    return g_build_filename(entry, "answer", nullptr);
 }
 
 char *cache_recall(const GString *question)
 {
-    g_autofree char *path = answer_path(question), *answer = NULL;
-    return g_file_get_contents(path, &answer, NULL, NULL) && *answer ? g_steal_pointer(&answer)
-                                                                     : NULL;
+    g_autofree char *path = answer_path(question), *answer = nullptr;
+    return g_file_get_contents(path, &answer, nullptr, nullptr) && *answer
+               ? g_steal_pointer(&answer)
+               : nullptr;
 }
 
 void cache_remember(const GString *question, const char *answer)
 {
     g_autofree char *path = answer_path(question);
-    file_write(path, span_of(answer), NULL);
+    file_write(path, span_of(answer), nullptr);
 }
 
 /* Reading a large archive would be most of what a warm link costs, so its digest is remembered;
  * but not while it is so new that a further change might leave its time the same. */
 static char *digest_quickly(const char *path)
 {
-    enum { LARGE = 16 << 20, SETTLED_SECONDS = 3 };
+    constexpr int LARGE = 16 << 20;
+    constexpr int SETTLED_SECONDS = 3;
     bool thin = false;
     struct stat status;
     if (stat(path, &status) != 0 || status.st_size < LARGE)
         return digest_of_library(path, &thin);
     g_autoptr(GString) question = g_string_new("digest");
-    const bool settled = cache_add_identity(question, path) + SETTLED_SECONDS < time(NULL);
+    const bool settled = cache_add_identity(question, path) + SETTLED_SECONDS < time(nullptr);
     char *digest = cache_recall(question);
     if (digest)
         return digest;
@@ -106,8 +108,8 @@ static bool fill_entry(const char *path, const RewriteOptions *options, const ch
         return false;
     g_auto(Rewritten) result = rewrite_archive(archive, options, digest);
     if (result.warning)
-        file_write(warning, span_of(result.warning), NULL);
-    file_write(output, span_of_bytes(result.bytes), NULL);
+        file_write(warning, span_of(result.warning), nullptr);
+    file_write(output, span_of_bytes(result.bytes), nullptr);
     cache_trim();
     return true;
 }
@@ -119,12 +121,12 @@ char *cache_archive(const Target *target, const char *path, const RewriteOptions
     add_own_digests(key, target);
     int lock = -1;
     g_autofree char *entry = cache_lock_entry(key, &lock);
-    g_autofree char *output = g_build_filename(entry, string_basename(path), NULL);
-    g_autofree char *warning_path = g_build_filename(entry, ".warning", NULL);
-    g_autofree char *wrapped_path = g_build_filename(entry, ".already-wrapped", NULL);
+    g_autofree char *output = g_build_filename(entry, string_basename(path), nullptr);
+    g_autofree char *warning_path = g_build_filename(entry, ".warning", nullptr);
+    g_autofree char *wrapped_path = g_build_filename(entry, ".already-wrapped", nullptr);
     if (access(output, R_OK) != 0 && access(wrapped_path, F_OK) != 0 &&
         !fill_entry(path, options, digest, output, warning_path))
-        file_write(wrapped_path, span_of(""), NULL);
+        file_write(wrapped_path, span_of(""), nullptr);
     close(lock);
 
     if (access(wrapped_path, F_OK) == 0) {
@@ -134,8 +136,8 @@ char *cache_archive(const Target *target, const char *path, const RewriteOptions
                 path);
         return file_absolute(path);
     }
-    g_autofree char *warning = NULL;
-    if (g_file_get_contents(warning_path, &warning, NULL, NULL))
+    g_autofree char *warning = nullptr;
+    if (g_file_get_contents(warning_path, &warning, nullptr, nullptr))
         warn("%s: %s", path, warning);
     return g_steal_pointer(&output);
 }
@@ -146,7 +148,7 @@ char *cache_shared_parameters(const char *path)
     cache_add_shared_identity(question, file_of_command());
     cache_add_shared_identity(g_string_append(question, path), path);
     char *lines = cache_recall(question);
-    g_autoptr(GHashTable) signatures = lines ? NULL : signatures_read(path);
+    g_autoptr(GHashTable) signatures = lines ? nullptr : signatures_read(path);
     if (lines || !g_hash_table_size(signatures))
         return lines ? lines : g_strdup("");
     g_auto(Rules) everything = rules_new();
@@ -159,9 +161,9 @@ char *cache_shared_parameters(const char *path)
 char *cache_file(const char *name, Span contents)
 {
     g_autofree char *entry = open_entry_for(contents);
-    char *path = g_build_filename(entry, name, NULL);
+    char *path = g_build_filename(entry, name, nullptr);
     struct stat status;
     if (stat(path, &status) != 0 || (size_t)status.st_size != contents.size)
-        file_write(path, contents, NULL);
+        file_write(path, contents, nullptr);
     return path;
 }

@@ -18,7 +18,7 @@ char *cache_file(const char *name, Span contents);
  * it, each user would write the same bytes. */
 char *cache_lock_entry(const GString *key, int *lock);
 
-/* Short answers that are slow to find. cache_recall gives NULL for a new question. */
+/* Short answers that are slow to find. cache_recall gives nullptr for a new question. */
 char *cache_recall(const GString *question);
 void cache_remember(const GString *question, const char *answer);
 /* Makes a question depend on a file or folder, and returns when that last changed. */

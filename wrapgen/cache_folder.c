@@ -13,7 +13,8 @@
 #include <utime.h>
 
 #define ENTRY_SUFFIX ".wrapcc"
-enum { DEFAULT_LIMIT_MIB = 2048, LONGEST_LINK_SECONDS = 3600 };
+constexpr int DEFAULT_LIMIT_MIB = 2048;
+constexpr int LONGEST_LINK_SECONDS = 3600;
 
 typedef struct {
     char *path;
@@ -21,18 +22,18 @@ typedef struct {
     time_t used;
 } Entry;
 
-static const char *cache_folder(void)
+static const char *cache_folder()
 {
     static char *folder;
     if (!folder) {
         const char *chosen = getenv("WRAP_CACHE");
-        g_autofree char *usual = g_build_filename(g_get_user_cache_dir(), "wrapcc", NULL);
+        g_autofree char *usual = g_build_filename(g_get_user_cache_dir(), "wrapcc", nullptr);
         folder = file_absolute(chosen && *chosen ? chosen : usual);
     }
     return folder;
 }
 
-static guint64 limit(void)
+static guint64 limit()
 {
     const char *chosen = getenv("WRAP_CACHE_MIB");
     return (guint64)(chosen && *chosen ? options_number("WRAP_CACHE_MIB", chosen)
@@ -42,8 +43,8 @@ static guint64 limit(void)
 
 char *cache_open_entry(const char *digest)
 {
-    char *path = g_strconcat(cache_folder(), "/", digest, ENTRY_SUFFIX, NULL);
-    if (utime(path, NULL) != 0 && g_mkdir_with_parents(path, 0700) != 0)
+    char *path = g_strconcat(cache_folder(), "/", digest, ENTRY_SUFFIX, nullptr);
+    if (utime(path, nullptr) != 0 && g_mkdir_with_parents(path, 0700) != 0)
         die("%s: cannot use it as the cache: %s; set WRAP_CACHE to a folder that you can write",
             cache_folder(), g_strerror(errno));
     return path;
@@ -72,14 +73,14 @@ static GArray *list_entries(guint64 *total)
         if (strspn(name, "0123456789abcdef") != DIGEST_LENGTH ||
             strcmp(name + DIGEST_LENGTH, ENTRY_SUFFIX) != 0)
             continue;
-        Entry entry = {.path = g_build_filename(cache_folder(), name, NULL)};
-        struct stat status = {0};
+        Entry entry = {.path = g_build_filename(cache_folder(), name, nullptr)};
+        struct stat status = {};
         stat(entry.path, &status);
         entry.used = status.st_mtime;
         entry.size = (guint64)status.st_size;
         g_autoptr(GPtrArray) files = folder_list(entry.path);
         for (guint j = 0; j < files->len; j++) {
-            g_autofree char *file = g_build_filename(entry.path, files->pdata[j], NULL);
+            g_autofree char *file = g_build_filename(entry.path, files->pdata[j], nullptr);
             entry.size += lstat(file, &status) == 0 ? (guint64)status.st_size : 0;
         }
         *total += entry.size;
@@ -89,20 +90,20 @@ static GArray *list_entries(guint64 *total)
     return entries;
 }
 
-void cache_trim(void)
+void cache_trim()
 {
     guint64 total = 0;
     g_autoptr(GArray) entries = list_entries(&total);
     for (guint i = 0; i < entries->len && total > limit(); i++) {
         const Entry *entry = &g_array_index(entries, Entry, i);
-        if (entry->used > time(NULL) - LONGEST_LINK_SECONDS)
+        if (entry->used > time(nullptr) - LONGEST_LINK_SECONDS)
             break;
         file_remove_tree(entry->path);
         total -= entry->size;
     }
 }
 
-void cache_clear(void)
+void cache_clear()
 {
     guint64 total = 0;
     g_autoptr(GArray) entries = list_entries(&total);
@@ -114,7 +115,7 @@ void cache_clear(void)
     }
 }
 
-void cache_print(void)
+void cache_print()
 {
     guint64 total = 0;
     g_autoptr(GArray) entries = list_entries(&total);

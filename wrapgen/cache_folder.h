@@ -8,8 +8,8 @@
 char *cache_open_entry(const char *digest);
 /* Removes the entries unused for longest while the cache is over its limit, but none that a link
  * may be using. */
-void cache_trim(void);
-void cache_clear(void);
-void cache_print(void);
+void cache_trim();
+void cache_clear();
+void cache_print();
 
 #endif

@@ -12,8 +12,8 @@
 typedef struct {
     uint64_t place;
     Span code;
-    const char *symbol;    /* NULL for a local function */
-    GPtrArray *callees;    /* of Piece; NULL until they are needed */
+    const char *symbol;    /* nullptr for a local function */
+    GPtrArray *callees;    /* of Piece; nullptr until they are needed */
     const Function *asker; /* the last to have reached it */
 } Piece;
 
@@ -28,7 +28,7 @@ struct Callees {
     GHashTable *by_symbol;   /* Pieces that are only a name */
 };
 
-enum { OFFSET_BITS = 40 };
+constexpr int OFFSET_BITS = 40;
 
 static uint64_t place_in(uint32_t section, uint64_t offset)
 {
@@ -47,10 +47,10 @@ static Callees *callees_new(const Target *target)
     Callees *callees = g_new(Callees, 1);
     *callees =
         (Callees){.target = target,
-                  .pieces = g_hash_table_new_full(NULL, NULL, NULL, piece_free),
-                  .slots = g_hash_table_new(NULL, NULL),
-                  .relocations = g_hash_table_new(NULL, NULL),
-                  .by_symbol = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, piece_free)};
+                  .pieces = g_hash_table_new_full(nullptr, nullptr, nullptr, piece_free),
+                  .slots = g_hash_table_new(nullptr, nullptr),
+                  .relocations = g_hash_table_new(nullptr, nullptr),
+                  .by_symbol = g_hash_table_new_full(g_str_hash, g_str_equal, nullptr, piece_free)};
     return callees;
 }
 
@@ -105,12 +105,12 @@ Callees *callees_in_object(const Object *object)
             add_piece(callees, place_in(symbol->section, symbol->entry.st_value),
                       part_of(object_code(object, symbol->section), symbol->entry.st_value,
                               symbol->entry.st_size),
-                      symbol_binding(symbol) == STB_LOCAL ? NULL : symbol->name);
+                      symbol_binding(symbol) == STB_LOCAL ? nullptr : symbol->name);
     }
     for (guint i = 1; i < object->sections->len; i++) {
         size_t count = 0;
         const Elf64_Rela *next =
-            object_code(object, i).size ? object_relocations(object, i, &count) : NULL;
+            object_code(object, i).size ? object_relocations(object, i, &count) : nullptr;
         for (; count--; next++)
             g_hash_table_insert(callees->relocations, (void *)place_in(i, next->r_offset),
                                 (void *)(uintptr_t)next);
@@ -133,7 +133,8 @@ static Span loaded_at(const Callees *callees, uint64_t address, uint64_t size)
 static void add_unwound(const Callees *callees, const GElf_Phdr *segment)
 {
     static const char usual_encodings[] = {1, 0x1b, 0x03, 0x3b};
-    enum { HEAD = 12, ENTRY = 8 };
+    constexpr int HEAD = 12;
+    constexpr int ENTRY = 8;
     const Span table = part_of(span_of_bytes(callees->bytes), segment->p_offset, segment->p_filesz);
     if (table.size < HEAD || memcmp(table.data, usual_encodings, sizeof usual_encodings) != 0)
         return;
@@ -144,17 +145,17 @@ static void add_unwound(const Callees *callees, const GElf_Phdr *segment)
         const uint64_t address = segment->p_vaddr + (uint64_t)start;
         add_piece(callees, address,
                   loaded_at(callees, address, next > start ? (uint64_t)next - (uint64_t)start : 0),
-                  NULL);
+                  nullptr);
     }
 }
 
 Callees *callees_in_shared_library(const char *path)
 {
-    Callees *callees = callees_new(NULL);
+    Callees *callees = callees_new(nullptr);
     callees->bytes = file_map(path);
     callees->elf = binary_open(span_of_bytes(callees->bytes));
     GElf_Ehdr header;
-    callees->target = gelf_getehdr(callees->elf, &header) ? target_of_header(&header) : NULL;
+    callees->target = gelf_getehdr(callees->elf, &header) ? target_of_header(&header) : nullptr;
     g_autoptr(GArray) symbols = binary_symbols(callees->elf, SHT_DYNSYM);
     for (guint i = 0; callees->target && i < symbols->len; i++) {
         const BinarySymbol *symbol = &g_array_index(symbols, BinarySymbol, i);
@@ -169,9 +170,9 @@ Callees *callees_in_shared_library(const char *path)
             add_unwound(callees, &segment);
     GElf_Shdr table;
     GElf_Rela relocation;
-    for (Elf_Scn *section = NULL;
+    for (Elf_Scn *section = nullptr;
          (section = binary_next_section(callees->elf, section, SHT_RELA, &table));)
-        for (int i = 0; gelf_getrela(elf_getdata(section, NULL), i, &relocation); i++)
+        for (int i = 0; gelf_getrela(elf_getdata(section, nullptr), i, &relocation); i++)
             if (GELF_R_SYM(relocation.r_info) && GELF_R_SYM(relocation.r_info) < symbols->len)
                 g_hash_table_insert(
                     callees->slots, (void *)relocation.r_offset,
@@ -186,7 +187,7 @@ static Piece *follow_relocation(const Callees *callees, const Elf64_Rela *reloca
     const Symbol *symbol = object_symbol(callees->object, ELF64_R_SYM(relocation->r_info));
     const Reference reference = callees->target->classify(relocation, code);
     if (reference.use != USE_CALL)
-        return NULL;
+        return nullptr;
     const uint64_t place =
         place_in(symbol->section, symbol->entry.st_value + (uint64_t)reference.displacement);
     return symbol_binding(symbol) == STB_LOCAL ? g_hash_table_lookup(callees->pieces, (void *)place)
@@ -196,19 +197,19 @@ static Piece *follow_relocation(const Callees *callees, const Elf64_Rela *reloca
 /* A PLT has an unwind entry too, so that is tried first. */
 static Piece *follow_branch(const Callees *callees, const Piece *caller, Lead lead)
 {
-    enum { LONGEST_ENTRY = 16 };
+    constexpr int LONGEST_ENTRY = 16;
     const uint64_t place = caller->place + lead.address;
     if (lead.through)
         return g_hash_table_lookup(callees->slots, (void *)place);
     if (lead.address < caller->code.size && lead.address)
-        return NULL;
+        return nullptr;
     Piece *piece = g_hash_table_lookup(callees->pieces, (void *)place);
     Piece *imported =
         callees->elf && !(piece && piece->symbol)
             ? g_hash_table_lookup(callees->slots,
                                   (void *)callees->target->slot_of_entry(
                                       loaded_at(callees, place, LONGEST_ENTRY), place))
-            : NULL;
+            : nullptr;
     return imported ? imported : piece;
 }
 

@@ -4,7 +4,7 @@
 
 #include "wrapgen/archive.h"
 
-enum { DIGEST_LENGTH = 32 };
+constexpr int DIGEST_LENGTH = 32;
 
 char *digest_of(Span bytes);
 /* What `xxh128sum` prints for the file; for a thin archive, its members count too. */

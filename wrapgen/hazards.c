@@ -44,9 +44,10 @@ static Function *function_at(Placed placed, uint32_t section, uint64_t value)
         else
             high = middle;
     }
-    Function *found = low < placed.count ? placed.first[low] : NULL;
-    return found && found->section == section && found->value == value && !found->indirect ? found
-                                                                                           : NULL;
+    Function *found = low < placed.count ? placed.first[low] : nullptr;
+    return found && found->section == section && found->value == value && !found->indirect
+               ? found
+               : nullptr;
 }
 
 static bool is_in_resolver(const Object *object, Placed placed, uint32_t section, uint64_t offset)
@@ -71,7 +72,7 @@ static void leave_untimed_at(const Object *object, Placed placed, uint32_t secti
         Function *function =
             symbol->section == section && offset - symbol->entry.st_value < symbol->entry.st_size
                 ? function_at(placed, section, symbol->entry.st_value)
-                : NULL;
+                : nullptr;
         if (function)
             function_leave_untimed(function);
     }
@@ -92,7 +93,7 @@ static void check_relocations(const Scan *scan, const Object *object, Placed pla
             const uint64_t value = symbol->entry.st_value + (uint64_t)reference.displacement;
             Function *function = reference.exact && reference.use == USE_ADDRESS
                                      ? function_at(placed, symbol->section, value)
-                                     : NULL;
+                                     : nullptr;
             if (function)
                 function_skip(function, by_local_name);
         } else if (reference.use == USE_CONTENTS || reference.displacement) {
@@ -141,7 +142,7 @@ void scan_skip_hazards(const Scan *scan)
 {
     Function **functions = (Function **)scan->functions->pdata;
     for (guint member = 0, next = 0; member < scan->member_count; member++) {
-        Placed placed = {functions ? functions + next : NULL, 0};
+        Placed placed = {functions ? functions + next : nullptr, 0};
         for (; functions && next < scan->functions->len && functions[next]->member == member;
              next++)
             placed.count++;

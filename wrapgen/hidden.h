@@ -4,11 +4,10 @@
 #define WRAP_HIDDEN_H
 
 #include <glib.h>
-#include <stdbool.h>
 
 /* For each object, by its path or as `ARCHIVE[MEMBER]`, its global symbols: words that start with
- * `U` if they are undefined and else with `D`. Returns NULL if nm cannot read them all. `plugin`
- * may be NULL. */
+ * `U` if they are undefined and else with `D`. Returns nullptr if nm cannot read them all. `plugin`
+ * may be nullptr. */
 GHashTable *hidden_symbols(const GPtrArray *paths, const char *plugin);
 
 #endif

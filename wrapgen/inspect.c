@@ -13,7 +13,7 @@
 #include <string.h>
 
 static const char *const note_keys[] = {"name",    "release", "scope",        "recipe",   "include",
-                                        "exclude", "filter",  "default-mode", "original", NULL};
+                                        "exclude", "filter",  "default-mode", "original", nullptr};
 
 static json_t *describe_note(Span fields)
 {
@@ -35,7 +35,7 @@ static GPtrArray *read_notes(const char *path)
     g_autoptr(GBytes) file = file_map(path);
     const Span bytes = span_of_bytes(file);
     if (bytes.size >= SELFMAG && memcmp(bytes.data, ELFMAG, SELFMAG) == 0)
-        return binary_notes(NULL, bytes, WRAP_NOTE_SETTINGS);
+        return binary_notes(nullptr, bytes, WRAP_NOTE_SETTINGS);
     g_autoptr(Archive) archive = archive_read(path);
     return notes_of_archive(archive);
 }
@@ -67,7 +67,7 @@ int command_check(const char *path, Format format)
     return wrapped ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
-int command_list(void)
+int command_list()
 {
     static const Column columns[] = {
         {.title = "recipe"},

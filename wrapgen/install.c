@@ -46,8 +46,8 @@ int command_rewrite(const char *input, const char *output, RewriteOptions option
         die("%s: it is the input too; use --in-place, which keeps the original", output);
     g_auto(Rewritten) result = rewrite_file(input, input, options);
     g_autofree char *target =
-        g_file_test(output, G_FILE_TEST_IS_SYMLINK) ? realpath(output, NULL) : NULL;
-    file_write(target ? target : output, span_of_bytes(result.bytes), NULL);
+        g_file_test(output, G_FILE_TEST_IS_SYMLINK) ? realpath(output, nullptr) : nullptr;
+    file_write(target ? target : output, span_of_bytes(result.bytes), nullptr);
     warn_of_shared_twin(output);
     return EXIT_SUCCESS;
 }
@@ -56,18 +56,18 @@ static bool is_original_of(const char *path, GBytes *note)
 {
     bool thin = false;
     g_autofree char *digest =
-        search_kind_of(path) == FILE_ARCHIVE ? digest_of_library(path, &thin) : NULL;
+        search_kind_of(path) == FILE_ARCHIVE ? digest_of_library(path, &thin) : nullptr;
     return digest && g_strcmp0(digest, fields_get(span_of_bytes(note), "original")) == 0;
 }
 
 /* A repeat starts again from the kept original. Without that, it can only leave things be. */
 int command_rewrite_in_place(const char *path, RewriteOptions options)
 {
-    g_autofree char *target = realpath(path, NULL);
+    g_autofree char *target = realpath(path, nullptr);
     struct stat status;
     if (!target || stat(target, &status) != 0)
         die("%s: %s", path, g_strerror(errno));
-    g_autofree char *original = g_strconcat(target, ".orig", NULL);
+    g_autofree char *original = g_strconcat(target, ".orig", nullptr);
     g_autoptr(Archive) archive = archive_read(path);
     g_autoptr(GPtrArray) notes = notes_of_archive(archive);
     if (notes->len && !is_original_of(original, notes->pdata[0])) {

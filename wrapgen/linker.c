@@ -17,9 +17,9 @@
 
 static GPtrArray *import_words(const char *variable)
 {
-    g_auto(GStrv) parsed = NULL;
+    g_auto(GStrv) parsed = nullptr;
     if (getenv(variable))
-        g_shell_parse_argv(getenv(variable), NULL, &parsed, NULL);
+        g_shell_parse_argv(getenv(variable), nullptr, &parsed, nullptr);
     return words_from(parsed);
 }
 
@@ -29,9 +29,9 @@ static char *find_on_compiler_path(const char *name)
 {
     g_autoptr(GPtrArray) folders = words_new();
     words_add_split(folders, getenv("COMPILER_PATH") ? getenv("COMPILER_PATH") : "", ":");
-    char *found = NULL;
+    char *found = nullptr;
     for (guint i = 0; i < folders->len;) {
-        g_autofree char *path = g_build_filename(folders->pdata[i], name, NULL);
+        g_autofree char *path = g_build_filename(folders->pdata[i], name, nullptr);
         if (file_same(path, file_of_command())) {
             g_ptr_array_remove_index(folders, i);
             continue;
@@ -50,7 +50,7 @@ static char *find_on_compiler_path(const char *name)
 
 static char *ask_for_program(GPtrArray *compiler, const char *name)
 {
-    g_ptr_array_add(compiler, g_strconcat("-print-prog-name=", name, NULL));
+    g_ptr_array_add(compiler, g_strconcat("-print-prog-name=", name, nullptr));
     g_autofree char *output = command_output(compiler);
     return *output ? g_strndup(output, strcspn(output, "\n")) : g_strdup(name);
 }
@@ -62,15 +62,16 @@ static char *ask_for_link(GPtrArray *compiler, const char *name)
     if (!kind && strcmp(name, "ld") != 0)
         return g_strdup(name);
     words_add_split(compiler, "-### /dev/null", " ");
-    g_ptr_array_add(compiler, g_strconcat("-fuse-ld=", kind ? kind : "ld", NULL));
+    g_ptr_array_add(compiler, g_strconcat("-fuse-ld=", kind ? kind : "ld", nullptr));
     int file = -1;
     g_autofree char *log = command_memory_file(&file);
     const bool shown = command_wait(command_start(compiler, log)) == 0;
     g_autoptr(GString) output = file_read(log, G_MAXINT);
     close(file);
     const char *line = g_strrstr(output->str, "\n \"");
-    g_auto(GStrv) words = NULL;
-    return g_strdup(shown && line && g_shell_parse_argv(line, NULL, &words, NULL) ? *words : name);
+    g_auto(GStrv) words = nullptr;
+    return g_strdup(shown && line && g_shell_parse_argv(line, nullptr, &words, nullptr) ? *words
+                                                                                        : name);
 }
 
 /* clang takes longer to start than all else that we add, so its answer is kept for as long as it
@@ -79,7 +80,7 @@ static char *ask_compiler(const char *name)
 {
     g_autoptr(GPtrArray) command = import_words(REQUEST_COMPILER);
     g_autofree char *parent = g_strdup_printf("/proc/%d/exe", getppid());
-    g_autofree char *caller = g_file_read_link(parent, NULL);
+    g_autofree char *caller = g_file_read_link(parent, nullptr);
     const bool is_flang = caller && strstr(string_basename(caller), "flang");
     if (!command->len && caller && (is_flang || g_str_has_prefix(string_basename(caller), "clang")))
         words_add(command, caller);
@@ -93,7 +94,7 @@ static char *ask_compiler(const char *name)
     for (guint i = 0; i < folders->len; i++)
         cache_add_identity(g_string_append(question, folders->pdata[i]), folders->pdata[i]);
     g_string_append(question, command->pdata[0]);
-    char *answer = is_plain ? cache_recall(question) : NULL;
+    char *answer = is_plain ? cache_recall(question) : nullptr;
     if (answer)
         return answer;
 
@@ -109,11 +110,11 @@ static char *take_linker_name(const char *name, GPtrArray *arguments)
 {
     if (strcmp(name, "collect-ld") != 0)
         return g_strdup(name);
-    char *chosen = NULL;
+    char *chosen = nullptr;
     for (guint i = arguments->len; i--;) {
         const char *kind = words_after(arguments->pdata[i], "-fuse-ld=");
         if (kind && !chosen)
-            chosen = g_strconcat("ld.", kind, NULL);
+            chosen = g_strconcat("ld.", kind, nullptr);
         if (kind)
             g_ptr_array_remove_index(arguments, i);
     }
@@ -124,7 +125,7 @@ static char *find_real_linker(const char *name)
 {
     const bool for_gcc = strcmp(name, "collect2") == 0;
     const char *named = getenv(REQUEST_LINKER);
-    char *found = named ? NULL : find_on_compiler_path(name);
+    char *found = named ? nullptr : find_on_compiler_path(name);
     if (!found && named && strchr(named, '/'))
         found = g_strdup(named);
     if (!found)

@@ -5,6 +5,6 @@
 #include <glib.h>
 
 /* Wraps the libraries that the driver's request names, and becomes the real linker. */
-_Noreturn void linker_run(const char *name, GPtrArray *arguments);
+[[noreturn]] void linker_run(const char *name, GPtrArray *arguments);
 
 #endif

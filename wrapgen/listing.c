@@ -28,10 +28,10 @@ static json_t *describe_parameters(const char *text)
     return parameters;
 }
 
-/* `signatures` may be NULL. */
+/* `signatures` may be nullptr. */
 static json_t *describe_function(const Function *function, GHashTable *signatures, Callees *callees)
 {
-    const Signature *signature = signatures ? signatures_find(signatures, function) : NULL;
+    const Signature *signature = signatures ? signatures_find(signatures, function) : nullptr;
     const char *symbol = function->names->str;
     json_t *aliases = json_array();
     for (const char *alias = symbol; (alias = function_next_symbol(function, alias));)
@@ -41,10 +41,10 @@ static json_t *describe_function(const Function *function, GHashTable *signature
         json_pack("{sosososssososo}", "symbol", json_text(symbol), "name",
                   json_text(symbol + strlen(symbol) + 1), "aliases", aliases, "status",
                   verdicts[function->verdict], "reason", json_text(function->reason), "calls",
-                  json_words(calls), "signature", json_text(signature ? signature->text : NULL));
+                  json_words(calls), "signature", json_text(signature ? signature->text : nullptr));
     json_object_set_new(row, "parameters",
                         signature ? describe_parameters(signature->parameters) : json_null());
-    json_object_set_new(row, "file", json_text(signature ? signature->file : NULL));
+    json_object_set_new(row, "file", json_text(signature ? signature->file : nullptr));
     json_object_set_new(row, "line",
                         signature && signature->line ? json_integer(signature->line) : json_null());
     return row;
@@ -58,9 +58,9 @@ static json_t *list_archive(const char *path, const Choice *choice, const Recipe
         die("%s: it is wrapped already; see `wrapgen check`, or scan the original", path);
     g_autoptr(Scan) scan = scan_archive(archive, choice, recipe);
     g_autoptr(GHashTable) signatures =
-        scan_has_debug_information(scan) ? signatures_read(path) : NULL;
+        scan_has_debug_information(scan) ? signatures_read(path) : nullptr;
     json_t *rows = json_array();
-    g_autoptr(Callees) callees = NULL;
+    g_autoptr(Callees) callees = nullptr;
     Function *const *functions = (Function *const *)scan->functions->pdata;
     for (guint i = 0; i < scan->functions->len; i++) {
         if (!i || functions[i]->member != functions[i - 1]->member) {
@@ -110,7 +110,7 @@ static char *join_callees(const json_t *row)
     const json_t *callees = json_object_get(row, "calls");
     for (size_t i = 0; i < json_array_size(callees); i++)
         g_ptr_array_add(names, symbol_display_name(json_string_value(json_array_get(callees, i))));
-    return names->len ? words_join(names, ", ") : NULL;
+    return names->len ? words_join(names, ", ") : nullptr;
 }
 
 static void print_table(const json_t *rows)
@@ -126,7 +126,7 @@ static void print_table(const json_t *rows)
     };
     const Terminal terminal = terminal_detect();
     Table *table = table_new(columns, G_N_ELEMENTS(columns));
-    size_t counts[G_N_ELEMENTS(verdicts)] = {0};
+    size_t counts[G_N_ELEMENTS(verdicts)] = {};
     for (size_t i = 0; i < json_array_size(rows); i++) {
         const json_t *row = json_array_get(rows, i);
         for (const char *const *key = WORDS("name", "member", "status", "reason"); *key; key++)
@@ -135,7 +135,7 @@ static void print_table(const json_t *rows)
         table_add(table, STYLE_DIM,
                   file ? g_strdup_printf("%s:%d", string_basename(file),
                                          (int)json_integer_value(json_object_get(row, "line")))
-                       : NULL);
+                       : nullptr);
         table_add(table, STYLE_PLAIN, g_strdup(text_at(row, "signature")));
         table_add(table, STYLE_DIM, join_callees(row));
         for (size_t j = 0; j < G_N_ELEMENTS(verdicts); j++)

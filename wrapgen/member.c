@@ -15,7 +15,7 @@
 
 /* What became of one symbol of the renamed member. */
 typedef struct {
-    const char *original; /* NULL if the symbol is of no concern */
+    const char *original; /* nullptr if the symbol is of no concern */
     const Function *function;
     uint32_t public; /* `f` */
     uint32_t inside; /* where unmeasured calls go; 0 until one is met */
@@ -50,7 +50,7 @@ static uint32_t add_descriptor(Editor *editor, const Function *function, uint32_
         object_append(object, editor->names, function->names->str, function->names->len + 1);
     const WrapDescriptor descriptor = {.flags = function->flags};
     const uint32_t section = object_add_section(object, ".data.wrapcc", SHT_PROGBITS,
-                                                SHF_ALLOC | SHF_WRITE, _Alignof(WrapDescriptor));
+                                                SHF_ALLOC | SHF_WRITE, alignof(WrapDescriptor));
     object_append(object, section, &descriptor, sizeof descriptor);
     const uint32_t type = object->target->relative_32;
     object_add_relocation(object, section, offsetof(WrapDescriptor, body), type, body, 0);
@@ -108,7 +108,7 @@ static Fate settle(Editor *editor, const ScannedMember *member, uint32_t index)
     }
     object_rename_symbol(editor->object, index, fate.original);
     fate.public = index;
-    return fate.defined ? (Fate){0} : fate;
+    return fate.defined ? (Fate){} : fate;
 }
 
 static uint32_t inside_of(Editor *editor, Fate *fate)
@@ -136,7 +136,7 @@ static Blanks blanks_for_call(uint32_t symbol, void *context)
     Editor *editor = context;
     Fate *fate = &editor->fates[symbol];
     return hides_calls(fate) ? (Blanks){.body = inside_of(editor, fate), .function = fate->public}
-                             : (Blanks){0};
+                             : (Blanks){};
 }
 
 static void redirect(Editor *editor, uint32_t section)
@@ -164,11 +164,11 @@ void member_rewrite(const Renamed *renamed, void *data)
     const MemberContext *context = data;
     const guint member = renamed->member;
     const Archive *archive = context->scan->archive;
-    const char *why = NULL;
+    const char *why = nullptr;
     g_autoptr(Object) object = object_load(renamed->bytes, &why);
     if (!object)
         die("%s(%s): after objcopy, %s", archive->path, archive_member(archive, member)->name, why);
-    g_autoptr(GHashTable) entries = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    g_autoptr(GHashTable) entries = g_hash_table_new_full(nullptr, nullptr, nullptr, g_free);
     Editor editor = {
         .context = context, .originals = renamed->originals, .object = object, .entries = entries};
     editor.stamper =

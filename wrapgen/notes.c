@@ -22,7 +22,7 @@ uint32_t notes_add(Object *object, uint32_t type, const GString *contents)
 
 void notes_add_parameters(Object *object, const char *name, const char *lines)
 {
-    g_autoptr(GString) fields = g_string_new(NULL);
+    g_autoptr(GString) fields = g_string_new(nullptr);
     fields_add(fields, "name", name);
     fields_add(fields, "parameters", lines);
     if (*lines)
@@ -31,7 +31,7 @@ void notes_add_parameters(Object *object, const char *name, const char *lines)
 
 GPtrArray *notes_of_archive(const Archive *archive)
 {
-    GPtrArray *found = binary_notes(NULL, span_of(""), WRAP_NOTE_SETTINGS);
+    GPtrArray *found = binary_notes(nullptr, span_of(""), WRAP_NOTE_SETTINGS);
     for (guint i = 0; i < archive->members->len; i++)
         if (g_str_has_suffix(archive_member(archive, i)->name, NOTES_MEMBER))
             binary_notes(found, span_of_bytes(archive_member(archive, i)->bytes),

@@ -22,25 +22,25 @@ static const char *load_sections(Object *object, size_t file_size)
             return "its section table is cut off or damaged";
         section->name = elf_strptr(object->elf, names, section->header.sh_name);
         const bool has_data = section->header.sh_type != SHT_NOBITS && section->header.sh_size;
-        const Elf_Data *data = has_data ? elf_rawdata(source, NULL) : NULL;
+        const Elf_Data *data = has_data ? elf_rawdata(source, nullptr) : nullptr;
         if (!section->name || (has_data && !data) || section->header.sh_offset > file_size)
             return "a section is cut off or damaged";
         section->data = data ? (Span){data->d_buf, data->d_size} : span_of("");
         if (section->header.sh_type == SHT_SYMTAB)
             object->symbol_table = (uint32_t)i;
     }
-    return NULL;
+    return nullptr;
 }
 
 static const char *load_symbols(Object *object)
 {
     const Section *table = object_section(object, object->symbol_table);
-    Span extension = {0};
+    Span extension = {};
     for (guint i = 1; i < object->sections->len; i++)
         if (object_section(object, i)->header.sh_type == SHT_SYMTAB_SHNDX)
             extension = object_section(object, i)->data;
     for (size_t i = 0; i < table->data.size / sizeof(Elf64_Sym); i++) {
-        Symbol symbol = {0};
+        Symbol symbol = {};
         memcpy(&symbol.entry, table->data.data + i * sizeof symbol.entry, sizeof symbol.entry);
         symbol.name = elf_strptr(object->elf, table->header.sh_link, symbol.entry.st_name);
         if (symbol.entry.st_shndx < SHN_LORESERVE)
@@ -51,7 +51,7 @@ static const char *load_symbols(Object *object)
             return "a symbol is damaged";
         g_array_append_val(object->symbols, symbol);
     }
-    return NULL;
+    return nullptr;
 }
 
 static GByteArray *edit(const Object *object, uint32_t index)
@@ -90,7 +90,7 @@ static const char *read_groups(const Object *object)
             object_section(object, member)->is_comdat = word_of(group, 0) & GRP_COMDAT;
         }
     }
-    return NULL;
+    return nullptr;
 }
 
 static const char *link_relocations(const Object *object)
@@ -109,7 +109,7 @@ static const char *link_relocations(const Object *object)
             if (ELF64_R_SYM(relocations[j].r_info) >= object->symbols->len)
                 return "a relocation is damaged";
     }
-    return NULL;
+    return nullptr;
 }
 
 Object *object_load(Span bytes, const char **why)
@@ -124,10 +124,10 @@ Object *object_load(Span bytes, const char **why)
     *why = "its header is cut off or damaged";
     if (!gelf_getehdr(object->elf, &object->header) || object->header.e_type != ET_REL ||
         !(object->target = target_of_header(&object->header)))
-        return NULL;
+        return nullptr;
     if ((*why = load_sections(object, bytes.size)) || (*why = load_symbols(object)) ||
         (*why = read_groups(object)) || (*why = link_relocations(object)))
-        return NULL;
+        return nullptr;
     return g_steal_pointer(&object);
 }
 
@@ -135,7 +135,7 @@ Object *object_load_installed(const Target *target, const char *name)
 {
     g_autofree char *path = target_installed(target, name);
     g_autoptr(GBytes) bytes = file_map(path);
-    const char *why = NULL;
+    const char *why = nullptr;
     Object *object = object_load(span_of_bytes(bytes), &why);
     if (!object)
         die("%s: %s; install wrapcc again", path, why);
@@ -166,9 +166,9 @@ uint32_t object_find_section(const Object *object, const char *name)
 Elf64_Rela *object_relocations(const Object *object, uint32_t section, size_t *count)
 {
     const uint32_t holder = object_section(object, section)->relocations;
-    const GByteArray *bytes = holder ? object_section(object, holder)->edited : NULL;
+    const GByteArray *bytes = holder ? object_section(object, holder)->edited : nullptr;
     *count = bytes ? bytes->len / sizeof(Elf64_Rela) : 0;
-    return bytes ? (void *)bytes->data : NULL;
+    return bytes ? (void *)bytes->data : nullptr;
 }
 
 Span object_code(const Object *object, uint32_t section)
@@ -223,7 +223,8 @@ void object_add_relocation(Object *object, uint32_t section, uint64_t offset, ui
                            uint32_t symbol, int64_t addend)
 {
     if (!object_section(object, section)->relocations) {
-        g_autofree char *name = g_strconcat(".rela", object_section(object, section)->name, NULL);
+        g_autofree char *name =
+            g_strconcat(".rela", object_section(object, section)->name, nullptr);
         const uint32_t holder = object_add_section(object, name, SHT_RELA, SHF_INFO_LINK, 8);
         Elf64_Shdr *header = &object_section(object, holder)->header;
         header->sh_link = object->symbol_table;

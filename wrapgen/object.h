@@ -33,8 +33,8 @@ typedef struct {
     GStringChunk *strings;
 } Object;
 
-/* Returns NULL and sets `why` (not to be freed) if the bytes are no sound object. Afterwards every
- * index in the object is in range. */
+/* Returns nullptr and sets `why` (not to be freed) if the bytes are no sound object. Afterwards
+ * every index in the object is in range. */
 Object *object_load(Span bytes, const char **why);
 /* Loads one of the objects that are installed for the target; dies if it cannot. */
 Object *object_load_installed(const Target *target, const char *name);

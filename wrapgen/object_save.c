@@ -100,7 +100,7 @@ GBytes *object_save(Object *object)
 {
     write_symbols(object);
     const int unused = open("/dev/null", O_WRONLY | O_CLOEXEC);
-    g_autoptr(Elf) elf = elf_begin(unused, ELF_C_WRITE, NULL);
+    g_autoptr(Elf) elf = elf_begin(unused, ELF_C_WRITE, nullptr);
     Elf64_Ehdr *header = elf64_newehdr(elf);
     if (!header)
         die("cannot write an object: %s", elf_errmsg(-1));

@@ -25,7 +25,7 @@ static bool is_compiled_here(const Recipe *recipe)
 static void add_wrapper(GPtrArray *wrappers, const char *name)
 {
     g_autofree char *path = g_find_program_in_path(name);
-    g_autofree char *target = path ? realpath(path, NULL) : NULL;
+    g_autofree char *target = path ? realpath(path, nullptr) : nullptr;
     for (guint i = 0; path && i < wrappers->len; i++)
         if (file_same(wrappers->pdata[i], path))
             return;
@@ -33,7 +33,7 @@ static void add_wrapper(GPtrArray *wrappers, const char *name)
         g_ptr_array_add(wrappers, file_absolute(path));
 }
 
-/* The likeliest first. `library` is a path, or NULL. */
+/* The likeliest first. `library` is a path, or nullptr. */
 static GPtrArray *find_wrappers(const char *library)
 {
     GPtrArray *wrappers = words_new();
@@ -44,8 +44,9 @@ static GPtrArray *find_wrappers(const char *library)
             die("WRAP_MPICC=%s: no such program; name an MPI's C compiler wrapper", chosen);
         return wrappers;
     }
-    g_autofree char *folder = library ? g_path_get_dirname(library) : NULL;
-    g_autofree char *beside = folder ? g_build_filename(folder, "..", "bin", "mpicc", NULL) : NULL;
+    g_autofree char *folder = library ? g_path_get_dirname(library) : nullptr;
+    g_autofree char *beside =
+        folder ? g_build_filename(folder, "..", "bin", "mpicc", nullptr) : nullptr;
     if (beside)
         add_wrapper(wrappers, beside);
     for (const char *const *name = WORDS("mpicc", "mpicc.openmpi", "mpicc.mpich"); *name; name++)
@@ -70,26 +71,26 @@ static bool run_wrapper(const char *wrapper, const char *const *arguments, const
     return command_wait(command_start(command, log)) == 0;
 }
 
-/* Returns the cache's entry, with observer.o and observer.so in it; or NULL. */
+/* Returns the cache's entry, with observer.o and observer.so in it; or nullptr. */
 static char *compile_with(const Target *target, const char *wrapper)
 {
     g_autofree char *folder = file_installed(SOURCE_FOLDER);
-    g_autofree char *source = g_build_filename(folder, "observer.c", NULL);
+    g_autofree char *source = g_build_filename(folder, "observer.c", nullptr);
     g_autoptr(GString) key = g_string_new(wrapper);
     cache_add_shared_identity(g_string_append(key, target->name), wrapper);
     g_autoptr(GPtrArray) files = folder_list(folder);
     words_add_split(files, "../../observer.h ../../layout.h", " ");
     for (guint i = 0; i < files->len; i++) {
-        g_autofree char *path = g_build_filename(folder, files->pdata[i], NULL);
+        g_autofree char *path = g_build_filename(folder, files->pdata[i], nullptr);
         cache_add_shared_identity(key, path);
     }
     int lock = -1;
     g_autofree char *entry = cache_lock_entry(key, &lock);
-    g_autofree char *object = g_build_filename(entry, "observer.o", NULL);
-    g_autofree char *library = g_build_filename(entry, "observer.so", NULL);
+    g_autofree char *object = g_build_filename(entry, "observer.o", nullptr);
+    g_autofree char *library = g_build_filename(entry, "observer.so", nullptr);
     g_autofree char *draft = g_strdup_printf("%s.%s.%d", library, g_get_host_name(), getpid());
-    g_autofree char *object_draft = g_strconcat(draft, ".o", NULL);
-    g_autofree char *log = g_build_filename(entry, "log", NULL);
+    g_autofree char *object_draft = g_strconcat(draft, ".o", nullptr);
+    g_autofree char *log = g_build_filename(entry, "log", nullptr);
     const bool built = access(library, R_OK) == 0 ||
                        (run_wrapper(wrapper,
                                     WORDS("-std=gnu11", "-O2", "-fPIC", "-fno-lto", "-fplt",
@@ -101,20 +102,20 @@ static char *compile_with(const Target *target, const char *wrapper)
     close(lock);
     if (!built)
         warn("%s: cannot compile the part that records messages; see %s", wrapper, log);
-    return built ? g_steal_pointer(&entry) : NULL;
+    return built ? g_steal_pointer(&entry) : nullptr;
 }
 
 /* The MPI library that the entry's files were built for, by the name that it is loaded by. */
 static char *library_of(const Recipe *recipe, const char *entry)
 {
-    g_autofree char *path = g_build_filename(entry, "observer.so", NULL);
+    g_autofree char *path = g_build_filename(entry, "observer.so", nullptr);
     g_autoptr(GPtrArray) needed = needed_directly_by(path);
     for (guint i = 0; i < needed->len; i++) {
         g_autofree char *short_name = search_short_name(needed->pdata[i]);
         if (recipe_covers(recipe, short_name) && !strstr(short_name, "fort"))
             return g_strdup(needed->pdata[i]);
     }
-    return NULL;
+    return nullptr;
 }
 
 static bool is_library(const char *path, const char *loaded_as)
@@ -128,33 +129,34 @@ static bool is_library(const char *path, const char *loaded_as)
 char *observer_object(const Target *target, const Recipe *recipe, const GPtrArray *libraries,
                       const char **needed)
 {
-    *needed = NULL;
+    *needed = nullptr;
     if (!is_compiled_here(recipe)) {
-        g_autofree char *name = g_strconcat(recipe->observer, ".o", NULL);
+        g_autofree char *name = g_strconcat(recipe->observer, ".o", nullptr);
         return target_installed(target, name);
     }
     g_autoptr(GPtrArray) wrappers = find_wrappers(libraries->pdata[0]);
     for (guint i = 0; i < wrappers->len; i++) {
         g_autofree char *entry = compile_with(target, wrappers->pdata[i]);
-        g_autofree char *loaded_as = entry ? library_of(recipe, entry) : NULL;
+        g_autofree char *loaded_as = entry ? library_of(recipe, entry) : nullptr;
         for (guint j = 0; loaded_as && j < libraries->len; j++)
             if (is_library(libraries->pdata[j], loaded_as)) {
                 *needed = libraries->pdata[j];
-                return g_build_filename(entry, "observer.o", NULL);
+                return g_build_filename(entry, "observer.o", nullptr);
             }
     }
     warn("%s: its calls are timed, but their messages are not recorded; " ADVICE,
          (const char *)libraries->pdata[0]);
-    return NULL;
+    return nullptr;
 }
 
 void observer_describe_files(const Recipe *recipe, GString *fields)
 {
-    g_autoptr(GPtrArray) wrappers = is_compiled_here(recipe) ? find_wrappers(NULL) : words_new();
+    g_autoptr(GPtrArray) wrappers = is_compiled_here(recipe) ? find_wrappers(nullptr) : words_new();
     for (guint i = 0; i < wrappers->len; i++) {
         g_autofree char *entry = compile_with(target_of_host(), wrappers->pdata[i]);
-        g_autofree char *loaded_as = entry ? library_of(recipe, entry) : NULL;
-        g_autofree char *file = loaded_as ? g_build_filename(entry, "observer.so", NULL) : NULL;
+        g_autofree char *loaded_as = entry ? library_of(recipe, entry) : nullptr;
+        g_autofree char *file =
+            loaded_as ? g_build_filename(entry, "observer.so", nullptr) : nullptr;
         if (file) {
             fields_add(fields, "observer-for", loaded_as);
             fields_add(fields, "observer-file", file);

@@ -7,8 +7,8 @@
 #include "wrapgen/target.h"
 
 /* The object to link for a recipe's observer, given the paths of its libraries in the link. Sets
- * `needed` to the one of those that the object calls, or NULL. Warns and returns NULL if there is
- * none. The caller frees the result. */
+ * `needed` to the one of those that the object calls, or nullptr. Warns and returns nullptr if
+ * there is none. The caller frees the result. */
 char *observer_object(const Target *target, const Recipe *recipe, const GPtrArray *libraries,
                       const char **needed);
 /* Adds the fields that tell a preloaded runtime where the observer is, for each MPI at hand. */

@@ -11,10 +11,11 @@
 
 typedef enum { BY_VALUE, BY_REFERENCE, BY_UNKNOWN } Passing;
 
-/* The holder's type without typedefs and qualifiers; NULL for void. */
+/* The holder's type without typedefs and qualifiers; nullptr for void. */
 static Dwarf_Die *type_of(Dwarf_Die *holder, Dwarf_Die *type)
 {
-    return debug_follow(holder, DW_AT_type, type) && dwarf_peel_type(type, type) == 0 ? type : NULL;
+    return debug_follow(holder, DW_AT_type, type) && dwarf_peel_type(type, type) == 0 ? type
+                                                                                      : nullptr;
 }
 
 static Dwarf_Word encoding_of(Dwarf_Die *type)
@@ -57,7 +58,7 @@ static Passing fortran_passing(Dwarf_Die *parameter)
 {
     Dwarf_Attribute attribute;
     Dwarf_Addr base = 0, start = 0, end = 0;
-    Dwarf_Op *steps = NULL;
+    Dwarf_Op *steps = nullptr;
     size_t count = 0;
     if (!dwarf_attr(parameter, DW_AT_location, &attribute) ||
         dwarf_getlocations(&attribute, 0, &base, &start, &end, &steps, &count) <= 0 || !count)
@@ -82,7 +83,7 @@ static int words_for_result(Dwarf_Die *function, int language)
     GElf_Ehdr header;
     const Target *target = gelf_getehdr(dwarf_getelf(dwarf_cu_getdwarf(function->cu)), &header)
                                ? target_of_header(&header)
-                               : NULL;
+                               : nullptr;
     Dwarf_Die type;
     if (!target || !target->result_takes_argument || !type_of(function, &type) || letter_of(&type))
         return target ? 0 : -1;
@@ -163,9 +164,9 @@ static Passing passing_of(Dwarf_Die *parameter, Dwarf_Die *function, int languag
 
 char *parameters_describe(Dwarf_Die *function)
 {
-    GString *words = g_string_new(NULL);
+    GString *words = g_string_new(nullptr);
     Dwarf_Die unit, origin, parameter;
-    const int language = dwarf_srclang(dwarf_diecu(function, &unit, NULL, NULL));
+    const int language = dwarf_srclang(dwarf_diecu(function, &unit, nullptr, nullptr));
     Taken taken = {words_for_result(function, language), 0};
     Dwarf_Die *holder = debug_follow(function, DW_AT_abstract_origin, &origin) ? &origin : function;
     for (int end = taken.integers < 0 || dwarf_child(holder, &parameter); !end;

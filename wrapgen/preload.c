@@ -19,7 +19,7 @@
 #include <unistd.h>
 
 #define RUNTIME_FILE "libwrapcc-preload.so"
-enum { LONGEST_VARIABLE = 128000 }; /* the kernel's limit is 128 KiB */
+constexpr int LONGEST_VARIABLE = 128000; /* the kernel's limit is 128 KiB */
 
 static void check_program(const char *name)
 {
@@ -36,12 +36,12 @@ static void check_program(const char *name)
         die("%s: it is linked statically, so it loads no library; link it again with wrapcc", name);
 }
 
-/* Says whether WRAP_ARGS names a parameter of this function or, for NULL, of any. */
+/* Says whether WRAP_ARGS names a parameter of this function or, for nullptr, of any. */
 static bool is_picked_by_name(const char *symbol)
 {
-    g_autofree char *display = symbol ? symbol_display_name(symbol) : NULL;
+    g_autofree char *display = symbol ? symbol_display_name(symbol) : nullptr;
     g_autofree char *names =
-        symbol ? g_strdup_printf("%s%c%s%c", symbol, '\0', display, '\0') : NULL;
+        symbol ? g_strdup_printf("%s%c%s%c", symbol, '\0', display, '\0') : nullptr;
     Picks picks;
     PicksError error;
     for (const char *text = getenv("WRAP_ARGS"); text && picks_next(&text, &picks, &error);)
@@ -68,7 +68,7 @@ static void add_parameters(GString *settings, const char *name, const char *prog
     g_autoptr(GPtrArray) no_folders = words_new();
     g_autoptr(GPtrArray) files =
         strchr(name, '/') ? g_ptr_array_ref(paths) : needed_by(paths, no_folders);
-    g_autoptr(GString) picked = g_string_new(NULL);
+    g_autoptr(GString) picked = g_string_new(nullptr);
     for (guint i = 0; i < files->len; i++) {
         if (files != paths && !is_covered(settings, files->pdata[i]))
             continue;
@@ -85,7 +85,7 @@ static void add_parameters(GString *settings, const char *name, const char *prog
 
 static void export_settings(const Request *request, const char *program)
 {
-    g_autoptr(GString) text = g_string_new(NULL);
+    g_autoptr(GString) text = g_string_new(nullptr);
     for (guint i = 0; i < request->names->len; i++) {
         const char *name = request->names->pdata[i];
         g_autoptr(GPtrArray) short_names = words_new();
@@ -98,7 +98,7 @@ static void export_settings(const Request *request, const char *program)
         const Recipe *recipe = recipe_for_library(label);
         if (recipe && recipe->observer)
             observer_describe_files(recipe, fields);
-        if (is_picked_by_name(NULL))
+        if (is_picked_by_name(nullptr))
             add_parameters(fields, name, program);
         for (gsize j = 0; j < fields->len; j++)
             g_string_append_c(text, fields->str[j] ? fields->str[j] : WRAP_FIELD_END);
@@ -115,7 +115,7 @@ static void export_settings(const Request *request, const char *program)
 static void make_absolute(const char *variable)
 {
     const char *value = getenv(variable);
-    g_autofree char *path = value && *value ? file_absolute(value) : NULL;
+    g_autofree char *path = value && *value ? file_absolute(value) : nullptr;
     if (path)
         setenv(variable, path, 1);
 }
@@ -130,17 +130,17 @@ static void export_launch(const char *program)
     make_absolute("WRAP_FILTER");
 }
 
-static void export_runtime(void)
+static void export_runtime()
 {
     g_autofree char *path = target_installed(target_of_host(), RUNTIME_FILE);
     g_autofree char *folder = g_path_get_dirname(path);
     if (strchr(path, ':') || access(path, R_OK) != 0)
         die("%s: the loader cannot take it; install wrapcc under a path without a colon", path);
     if (strchr(path, ' ')) /* LD_PRELOAD splits at spaces, and LD_LIBRARY_PATH does not */
-        command_extend_variable("LD_LIBRARY_PATH", NULL, folder);
-    command_extend_variable("LD_PRELOAD", NULL, strchr(path, ' ') ? RUNTIME_FILE : path);
+        command_extend_variable("LD_LIBRARY_PATH", nullptr, folder);
+    command_extend_variable("LD_PRELOAD", nullptr, strchr(path, ' ') ? RUNTIME_FILE : path);
     /* AddressSanitizer refuses to start behind any preloaded library. */
-    command_extend_variable("ASAN_OPTIONS", NULL, "verify_asan_link_order=0");
+    command_extend_variable("ASAN_OPTIONS", nullptr, "verify_asan_link_order=0");
 }
 
 void preload_run(const Request *request, const GPtrArray *command)

@@ -5,6 +5,6 @@
 #include "lib/link/request.h"
 
 /* Becomes the command, with the runtime preloaded into it and into all that it starts. */
-_Noreturn void preload_run(const Request *request, const GPtrArray *command);
+[[noreturn]] void preload_run(const Request *request, const GPtrArray *command);
 
 #endif

@@ -34,9 +34,8 @@ static void add_symbol(const Symbols *symbols, const char *name, bool defined)
                             GINT_TO_POINTER(defined));
 }
 
-static void add_hidden(void *object, void *words, void *symbols)
+static void add_hidden(void *, void *words, void *symbols)
 {
-    (void)object;
     for (guint i = 0; words && i < ((const GPtrArray *)words)->len; i++) {
         const char *word = ((const GPtrArray *)words)->pdata[i];
         add_symbol(symbols, word + 1, *word == 'D');
@@ -46,7 +45,7 @@ static void add_hidden(void *object, void *words, void *symbols)
 /* Returns false if it holds only LTO code. */
 static bool read_object(const Symbols *symbols, Elf *elf)
 {
-    const char *start = elf_rawfile(elf, NULL);
+    const char *start = elf_rawfile(elf, nullptr);
     bool is_hidden = elf_kind(elf) == ELF_K_NONE && start && *start == 'B'; /* bitcode */
     g_autoptr(GArray) table = binary_symbols(elf, SHT_SYMTAB);
     for (guint i = 0; i < table->len; i++) {
@@ -60,12 +59,12 @@ static bool read_object(const Symbols *symbols, Elf *elf)
 
 static bool read_file(const Symbols *symbols, const char *path)
 {
-    const char *why = NULL;
+    const char *why = nullptr;
     g_autoptr(GBytes) bytes = file_try_map(path, &why); /* else the linker will complain */
     const Span file = bytes ? span_of_bytes(bytes) : span_of("");
     g_autoptr(Elf) elf = binary_open(file);
     g_autoptr(Archive) archive =
-        elf_kind(elf) == ELF_K_AR || archive_is_thin(file) ? archive_read(path) : NULL;
+        elf_kind(elf) == ELF_K_AR || archive_is_thin(file) ? archive_read(path) : nullptr;
     bool is_plain = archive || read_object(symbols, elf);
     for (guint i = 0; archive && i < archive->members->len; i++) {
         g_autoptr(Elf) member = binary_open(span_of_bytes(archive_member(archive, i)->bytes));
@@ -80,7 +79,8 @@ static void read_whole(Symbols *symbols, const GPtrArray *paths)
     for (guint i = 0; i < paths->len; i++)
         if (!read_file(symbols, paths->pdata[i]))
             words_add(with_lto, paths->pdata[i]);
-    g_autoptr(GHashTable) hidden = with_lto->len ? hidden_symbols(with_lto, symbols->plugin) : NULL;
+    g_autoptr(GHashTable) hidden =
+        with_lto->len ? hidden_symbols(with_lto, symbols->plugin) : nullptr;
     symbols->is_incomplete |= with_lto->len && !hidden;
     if (hidden)
         g_hash_table_foreach(hidden, add_hidden, symbols);
@@ -95,15 +95,15 @@ static void read_member(Symbols *symbols, Indexed *archive, Elf *member)
     archive->hidden = archive->hidden ? archive->hidden : hidden_symbols(paths, symbols->plugin);
     const Elf_Arhdr *header = elf_getarhdr(member);
     g_autofree char *name = g_strdup_printf("%s[%s]", archive->path, header ? header->ar_name : "");
-    void *words = archive->hidden ? g_hash_table_lookup(archive->hidden, name) : NULL;
+    void *words = archive->hidden ? g_hash_table_lookup(archive->hidden, name) : nullptr;
     symbols->is_incomplete = !words;
     add_hidden(name, words, symbols);
 }
 
 static bool is_wanted(const Symbols *symbols, const char *name)
 {
-    void *defined = NULL;
-    return name && g_hash_table_lookup_extended(symbols->is_defined, name, NULL, &defined) &&
+    void *defined = nullptr;
+    return name && g_hash_table_lookup_extended(symbols->is_defined, name, nullptr, &defined) &&
            !defined;
 }
 
@@ -140,7 +140,7 @@ static bool pull(Symbols *symbols, Indexed *archive)
         g_hash_table_insert(symbols->is_defined, entry->as_name, GINT_TO_POINTER(true));
         g_autoptr(Elf) member = elf_rand(archive->elf, entry->as_off)
                                     ? elf_begin(-1, ELF_C_READ_MMAP, archive->elf)
-                                    : NULL;
+                                    : nullptr;
         read_member(symbols, archive, member);
         any = true;
     }
@@ -150,7 +150,7 @@ static bool pull(Symbols *symbols, Indexed *archive)
 GString *references_describe(const LinkedCode *code)
 {
     if (!code->wrapped->len)
-        return NULL;
+        return nullptr;
     g_autoptr(GHashTable) is_defined = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GStringChunk) names = g_string_chunk_new(1 << 16);
     Symbols symbols = {is_defined, names, code->plugin, false};
@@ -164,9 +164,9 @@ GString *references_describe(const LinkedCode *code)
     for (guint i = 0, idle = 0; idle < archives->len; i = (i + 1) % archives->len)
         idle = pull(&symbols, &g_array_index(archives, Indexed, i)) ? 0 : idle + 1;
     if (symbols.is_incomplete)
-        return NULL;
+        return nullptr;
 
-    GString *fields = g_string_new(NULL);
+    GString *fields = g_string_new(nullptr);
     fields_add(fields, "references", "known");
     g_autoptr(GArray) wrapped = open_all(code->wrapped);
     for (guint i = 0; i < wrapped->len; i++) {

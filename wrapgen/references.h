@@ -9,10 +9,10 @@ typedef struct {
     GPtrArray *whole;    /* objects, and archives of which every member is linked */
     GPtrArray *archives; /* other archives that are not wrapped */
     GPtrArray *wrapped;
-    const char *plugin; /* the linker's, for LTO; or NULL */
+    const char *plugin; /* the linker's, for LTO; or nullptr */
 } LinkedCode;
 
-/* The fields for a note. NULL if no archive is wrapped, or if an object has only LTO code that
+/* The fields for a note. nullptr if no archive is wrapped, or if an object has only LTO code that
  * cannot be read. */
 GString *references_describe(const LinkedCode *code);
 

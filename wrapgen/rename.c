@@ -13,7 +13,9 @@
 #include <string.h>
 #include <sys/wait.h>
 
-enum { LEAST_MEMBERS_IN_JOB = 32, JOBS_IN_TURN = 4, MOST_AT_ONCE = 16 };
+constexpr int LEAST_MEMBERS_IN_JOB = 32;
+constexpr int JOBS_IN_TURN = 4;
+constexpr int MOST_AT_ONCE = 16;
 
 typedef struct {
     guint first, count; /* in the list of members to rename */
@@ -31,7 +33,7 @@ typedef struct {
 
 static char *scratch;
 
-static void remove_scratch(void)
+static void remove_scratch()
 {
     if (scratch)
         file_remove_tree(scratch);
@@ -41,7 +43,7 @@ static void remove_scratch(void)
 /* To a linker, an @ would start a version. */
 char *rename_with(const char *symbol, const char *suffix)
 {
-    return g_strdelimit(g_strconcat(symbol, suffix, NULL), "@", '.');
+    return g_strdelimit(g_strconcat(symbol, suffix, nullptr), "@", '.');
 }
 
 /* Adds the object's wrapped names that are new to the job. */
@@ -50,7 +52,7 @@ static void list_names(const Scan *scan, const Object *object, GHashTable *origi
     for (guint i = 1; i < object->symbols->len; i++) {
         const char *symbol = object_symbol(object, i)->name;
         char *real =
-            scan_find_wrapped(scan, symbol) ? rename_with(symbol, SYMBOL_REAL_SUFFIX) : NULL;
+            scan_find_wrapped(scan, symbol) ? rename_with(symbol, SYMBOL_REAL_SUFFIX) : nullptr;
         if (real && !g_hash_table_contains(originals, real))
             g_string_append_c(
                 g_string_append(g_string_append_c(g_string_append(list, symbol), ' '), real), '\n');
@@ -72,8 +74,8 @@ static bool names_wrapped_function(const Scan *scan, const Object *object)
 static void start_job(Job *job, const Scan *scan, const GArray *chosen)
 {
     g_autofree char *names = g_strdup_printf("%s/%u.names", scratch, job->first);
-    g_autoptr(GString) list = g_string_new(NULL);
-    job->originals = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GString) list = g_string_new(nullptr);
+    job->originals = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, nullptr);
     g_autofree char *input = g_strdup_printf("%s/%u.a", scratch, job->first);
     g_autoptr(Archive) archive = archive_new(input);
     for (guint i = job->first; i < job->first + job->count; i++) {
@@ -84,11 +86,11 @@ static void start_job(Job *job, const Scan *scan, const GArray *chosen)
         archive_add(archive, g_strdelimit(name, "\n\\", '_'), g_bytes_ref(member->bytes));
     }
     g_autoptr(GBytes) bytes = archive_bytes(archive);
-    file_write(input, span_of_bytes(bytes), NULL);
-    file_write(names, (Span){list->str, list->len}, NULL);
+    file_write(input, span_of_bytes(bytes), nullptr);
+    file_write(names, (Span){list->str, list->len}, nullptr);
 
-    job->output = g_strconcat(input, ".out", NULL);
-    job->log = g_strconcat(input, ".log", NULL);
+    job->output = g_strconcat(input, ".out", nullptr);
+    job->log = g_strconcat(input, ".log", nullptr);
     g_autoptr(GPtrArray) command = words_new();
     const char *objcopy = getenv("WRAP_OBJCOPY");
     if (objcopy && *objcopy)
@@ -96,8 +98,8 @@ static void start_job(Job *job, const Scan *scan, const GArray *chosen)
     else if (scan->target == target_of_host())
         words_add(command, "objcopy");
     else
-        g_ptr_array_add(command, g_strconcat(scan->target->name, "-linux-gnu-objcopy", NULL));
-    g_ptr_array_add(command, g_strconcat("--redefine-syms=", names, NULL));
+        g_ptr_array_add(command, g_strconcat(scan->target->name, "-linux-gnu-objcopy", nullptr));
+    g_ptr_array_add(command, g_strconcat("--redefine-syms=", names, nullptr));
     /* LTO code would be compiled again under the old names, and LLVM's tables of symbol numbers
      * would go stale. */
     words_add_split(command,
@@ -123,14 +125,14 @@ static void collect(const Job *job, const Work *work)
     }
 }
 
-/* Returns objcopy's complaint, or NULL. */
+/* Returns objcopy's complaint, or nullptr. */
 static char *run_jobs(const Work *work)
 {
     const guint members = work->chosen->len,
                 at_once = MIN(g_get_num_processors(), (guint)MOST_AT_ONCE);
     const guint count = CLAMP(members / LEAST_MEMBERS_IN_JOB, 1, JOBS_IN_TURN * at_once);
     g_autofree Job *jobs = g_new0(Job, count);
-    char *complaint = NULL;
+    char *complaint = nullptr;
     for (guint started = 0, ended = 0, collected = 0; collected < (complaint ? started : count);) {
         if (!complaint && started < count && started < ended + at_once) {
             Job *job = &jobs[started];
@@ -162,13 +164,13 @@ void rename_functions(const Scan *scan, RenamedVisitor *visit, void *context)
 
     sigset_t before;
     interrupts_hold(&before);
-    g_autoptr(GError) error = NULL;
+    g_autoptr(GError) error = nullptr;
     scratch = g_dir_make_tmp("wrapgen-XXXXXX", &error);
     if (!scratch)
         die("%s; set TMPDIR to a folder that you can write", error->message);
     atexit(remove_scratch);
     g_autofree char *file = words_printable(string_basename(scan->archive->path));
-    g_autofree char *label = g_strconcat("Wrapping ", file, NULL);
+    g_autofree char *label = g_strconcat("Wrapping ", file, nullptr);
     progress_start(label, chosen->len);
     char *complaint = run_jobs(&(Work){scan, chosen, visit, context});
     progress_end();

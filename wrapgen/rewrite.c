@@ -10,7 +10,7 @@
 
 GString *rewrite_settings(const RewriteOptions *options, const char *digest)
 {
-    GString *fields = g_string_new(NULL);
+    GString *fields = g_string_new(nullptr);
     fields_add(fields, "name", options->name);
     fields_add(fields, "release", WRAP_VERSION);
     choice_describe(options->choice, options->recipe, fields);
@@ -33,11 +33,11 @@ GString *rewrite_settings(const RewriteOptions *options, const char *digest)
 
 static GString *list_functions(const Scan *scan, const char *name)
 {
-    GString *fields = g_string_new(NULL);
+    GString *fields = g_string_new(nullptr);
     fields_add(fields, "name", name);
     for (guint i = 0; i < scan->functions->len; i++) {
         const Function *function = scan->functions->pdata[i];
-        for (const char *symbol = NULL;
+        for (const char *symbol = nullptr;
              function_is_counted(function) && (symbol = function_next_symbol(function, symbol));)
             fields_add(fields, symbol == function->names->str ? "function" : "alias", symbol);
     }
@@ -75,7 +75,7 @@ static uint32_t mark_of(const char *name)
 {
     g_autofree char *digest = digest_of(span_of(name));
     digest[8] = '\0';
-    return (uint32_t)g_ascii_strtoull(digest, NULL, 16) | 1;
+    return (uint32_t)g_ascii_strtoull(digest, nullptr, 16) | 1;
 }
 
 /* Every global name stays in the member that had it, so the index stays as it is. */

@@ -8,8 +8,8 @@
 typedef struct {
     const char *name; /* of the library in reports */
     const Choice *choice;
-    const Recipe *recipe;     /* may be NULL */
-    const char *default_mode; /* may be NULL */
+    const Recipe *recipe;     /* may be nullptr */
+    const char *default_mode; /* may be nullptr */
     /* The library's calls to itself go straight to its code. That is free, but right only in a
      * program linked without -z muldefs, --wrap and --defsym: nowhere else is it certain that a
      * function is not overridden once its member is linked. */
@@ -19,7 +19,7 @@ typedef struct {
 typedef struct {
     GBytes *bytes;
     guint wrapped, functions;
-    char *warning; /* NULL if there is none */
+    char *warning; /* nullptr if there is none */
 } Rewritten;
 
 /* The fields of the note that such a rewrite leaves. They differ if the results would. */

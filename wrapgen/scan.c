@@ -7,7 +7,7 @@
 
 #include <string.h>
 
-enum { SECTION_COMPACT_RELOCATIONS = 0x40000014 };
+constexpr int SECTION_COMPACT_RELOCATIONS = 0x40000014;
 
 static const char lto_trouble[] =
     "hold LTO code only; rebuild them with -ffat-lto-objects or without -flto";
@@ -21,13 +21,13 @@ static bool starts_with(Span bytes, const char *magic)
 
 static const Target *find_target(const Archive *archive)
 {
-    const Target *found = NULL;
+    const Target *found = nullptr;
     for (guint i = 0; i < archive->members->len; i++) {
         const Member *member = archive_member(archive, i);
         const Span bytes = span_of_bytes(member->bytes);
         if (!starts_with(bytes, ELFMAG) || bytes.size < sizeof(Elf32_Ehdr))
             continue;
-        Elf64_Ehdr header = {0};
+        Elf64_Ehdr header = {};
         memcpy(&header, bytes.data, MIN(sizeof header, bytes.size));
         const Target *target = target_of_header(&header);
         if (!target)
@@ -92,7 +92,7 @@ static void add_functions(const Scan *scan, guint member, GPtrArray *symbols)
 {
     const Object *object = scan->members[member].object;
     g_ptr_array_sort(symbols, compare_symbols);
-    Function *function = NULL;
+    Function *function = nullptr;
     for (guint i = 0; i < symbols->len; i++) {
         const Symbol *symbol = symbols->pdata[i];
         const Section *section = object_section(object, symbol->section);
@@ -124,7 +124,7 @@ static const char *find_trouble(const Object *object)
         if (type == SECTION_COMPACT_RELOCATIONS)
             return format_trouble;
     }
-    return NULL;
+    return nullptr;
 }
 
 static void scan_member(const Scan *scan, guint index, bool make_index)
@@ -133,14 +133,14 @@ static void scan_member(const Scan *scan, guint index, bool make_index)
     Member *member = archive_member(archive, index);
     ScannedMember *scanned = &scan->members[index];
     const Span bytes = span_of_bytes(member->bytes);
-    scanned->defined = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    scanned->defined = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, nullptr);
     if (starts_with(bytes, "BC\xc0\xde"))
         scanned->trouble = lto_trouble;
     if (!starts_with(bytes, ELFMAG))
         return;
-    const char *why = NULL;
+    const char *why = nullptr;
     g_autoptr(Object) object = object_load(bytes, &why);
-    g_autoptr(GArray) exports = object ? member_exports(member) : NULL;
+    g_autoptr(GArray) exports = object ? member_exports(member) : nullptr;
     if (!exports || (exports->len && g_array_index(exports, Export, exports->len - 1).index >=
                                          object->symbols->len))
         die("%s(%s): %s; rebuild or reinstall the archive", archive->path, member->name,
@@ -207,7 +207,7 @@ const Function *scan_find_wrapped(const Scan *scan, const char *symbol)
     for (guint i = 0; functions && i < functions->len; i++)
         if (((const Function *)functions->pdata[i])->verdict != VERDICT_SKIPPED)
             return functions->pdata[i];
-    return NULL;
+    return nullptr;
 }
 
 bool scan_has_debug_information(const Scan *scan)
@@ -220,9 +220,9 @@ bool scan_has_debug_information(const Scan *scan)
 
 char *scan_describe_trouble(const Scan *scan)
 {
-    enum { MOST_NAMED = 8 };
+    constexpr int MOST_NAMED = 8;
     g_autoptr(GPtrArray) names = words_new();
-    const char *trouble = NULL;
+    const char *trouble = nullptr;
     for (guint i = 0; i < scan->member_count; i++)
         if (scan->members[i].trouble) {
             trouble = trouble ? trouble : scan->members[i].trouble;
@@ -230,5 +230,5 @@ char *scan_describe_trouble(const Scan *scan)
         }
     g_autofree char *list = words_sample(names, MOST_NAMED);
     return trouble ? g_strdup_printf("these members are not measured (%s): they %s", list, trouble)
-                   : NULL;
+                   : nullptr;
 }

@@ -8,8 +8,8 @@
 #include "wrapgen/object.h"
 
 typedef struct {
-    Object *object;      /* NULL if the member is passed through unread */
-    const char *trouble; /* why its code cannot be wrapped, or NULL */
+    Object *object;      /* nullptr if the member is passed through unread */
+    const char *trouble; /* why its code cannot be wrapped, or nullptr */
     GHashTable *defined; /* its Functions, by each of their symbols */
 } ScannedMember;
 
@@ -28,10 +28,10 @@ Scan *scan_archive(Archive *archive, const Choice *choice, const Recipe *recipe)
 void scan_free(Scan *scan);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Scan, scan_free)
 
-/* A function of this name that gets a trampoline, or NULL. */
+/* A function of this name that gets a trampoline, or nullptr. */
 const Function *scan_find_wrapped(const Scan *scan, const char *symbol);
 bool scan_has_debug_information(const Scan *scan);
-/* One line that names the members that cannot be wrapped and the remedy, or NULL. */
+/* One line that names the members that cannot be wrapped and the remedy, or nullptr. */
 char *scan_describe_trouble(const Scan *scan);
 
 /* Says whether a section's references to functions only describe their code (debug information,

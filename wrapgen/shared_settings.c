@@ -8,7 +8,7 @@
 
 static void add_exact_name(GString *fields, const char *short_name)
 {
-    g_autoptr(GString) glob = g_string_new(NULL);
+    g_autoptr(GString) glob = g_string_new(nullptr);
     for (; *short_name; short_name++)
         g_string_append_printf(glob, strchr("*?[\\", *short_name) ? "\\%c" : "%c", *short_name);
     fields_add(fields, "shared", glob->str);
@@ -28,7 +28,7 @@ GString *shared_settings(const char *name, const GPtrArray *short_names, const C
             "above it",
             name);
     const Recipe *named = recipe_named(name), *recipe = recipe_for_library(label);
-    GString *fields = g_string_new(NULL);
+    GString *fields = g_string_new(nullptr);
     fields_add(fields, "name", label);
     fields_add(fields, "release", WRAP_VERSION);
     choice_describe(choice, recipe, fields);

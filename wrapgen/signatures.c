@@ -10,13 +10,14 @@
 #include <string.h>
 
 /* Damaged types can lead in a circle. */
-enum { MOST_STEPS = 512, DEEPEST_SCOPE = 64 };
+constexpr int MOST_STEPS = 512;
+constexpr int DEEPEST_SCOPE = 64;
 
 static char *declare(Dwarf_Die *holder, const char *inner, int *steps);
 
 static char *join(const char *type, const char *inner)
 {
-    return g_strconcat(type, *inner && *inner != '[' ? " " : "", inner, NULL);
+    return g_strconcat(type, *inner && *inner != '[' ? " " : "", inner, nullptr);
 }
 
 /* Fortran passes by reference without a pointer in the type, so its parameters are listed as they
@@ -73,7 +74,11 @@ static char *name_of(Dwarf_Die *type)
                           : tag == DW_TAG_union_type       ? "union "
                           : tag == DW_TAG_enumeration_type ? "enum "
                                                            : "";
-    return g_strconcat(keyword, name ? name : tag == DW_TAG_string_type ? "character" : "?", NULL);
+    return g_strconcat(keyword,
+                       name                        ? name
+                       : tag == DW_TAG_string_type ? "character"
+                                                   : "?",
+                       nullptr);
 }
 
 /* Declares `inner` as of the holder's type, from the inside out. */
@@ -84,7 +89,7 @@ static char *declare(Dwarf_Die *holder, const char *inner, int *steps)
         return join(*steps > MOST_STEPS ? "?" : "void", inner);
     const int tag = dwarf_tag(&type);
     g_autofree char *bound = g_strdup_printf(*inner == '*' || *inner == '&' ? "(%s)" : "%s", inner);
-    g_autofree char *outer = NULL;
+    g_autofree char *outer = nullptr;
     switch (tag) {
     case DW_TAG_const_type:
     case DW_TAG_volatile_type:
@@ -99,7 +104,7 @@ static char *declare(Dwarf_Die *holder, const char *inner, int *steps)
         outer = g_strconcat(tag == DW_TAG_pointer_type     ? "*"
                             : tag == DW_TAG_reference_type ? "&"
                                                            : "&&",
-                            inner, NULL);
+                            inner, nullptr);
         break;
     case DW_TAG_array_type:
         outer = with_bounds(&type, bound);
@@ -134,12 +139,13 @@ static const char *file_of(Dwarf_Die *die)
     Dwarf_Attribute attribute;
     Dwarf_Word index = 0;
     Dwarf_Die unit;
-    Dwarf_Files *files = NULL;
+    Dwarf_Files *files = nullptr;
     if (dwarf_formudata(dwarf_attr_integrate(die, DW_AT_decl_file, &attribute), &index) != 0 ||
-        dwarf_getsrcfiles(dwarf_cu_die(attribute.cu, &unit, NULL, NULL, NULL, NULL, NULL, NULL),
-                          &files, NULL) != 0)
-        return NULL;
-    return dwarf_filesrc(files, index, NULL, NULL);
+        dwarf_getsrcfiles(
+            dwarf_cu_die(attribute.cu, &unit, nullptr, nullptr, nullptr, nullptr, nullptr, nullptr),
+            &files, nullptr) != 0)
+        return nullptr;
+    return dwarf_filesrc(files, index, nullptr, nullptr);
 }
 
 /* Takes the key. An inlined function's own copy may lack parameters, so its origin is read. */
@@ -165,7 +171,7 @@ static void read_scope(GHashTable *signatures, Dwarf_Die *scope, int depth)
             read_scope(signatures, &die, depth + 1);
         const bool has_code = tag == DW_TAG_subprogram && (dwarf_hasattr(&die, DW_AT_low_pc) ||
                                                            dwarf_hasattr(&die, DW_AT_ranges));
-        const char *name = has_code ? debug_text(&die, DW_AT_name) : NULL;
+        const char *name = has_code ? debug_text(&die, DW_AT_name) : nullptr;
         if (!name)
             continue;
         const char *symbol = debug_text(&die, DW_AT_linkage_name);
@@ -183,9 +189,9 @@ GHashTable *signatures_read(const char *path)
     GHashTable *signatures = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, signature_free);
     Dwfl *session = debug_begin();
     dwfl_report_offline(session, path, path, -1);
-    dwfl_report_end(session, NULL, NULL);
+    dwfl_report_end(session, nullptr, nullptr);
     Dwarf_Addr bias = 0;
-    for (Dwarf_Die *unit = NULL; (unit = dwfl_nextcu(session, unit, &bias));)
+    for (Dwarf_Die *unit = nullptr; (unit = dwfl_nextcu(session, unit, &bias));)
         read_scope(signatures, unit, 0);
     dwfl_end(session);
     return signatures;
@@ -196,7 +202,7 @@ const Signature *signatures_find(GHashTable *signatures, const Function *functio
 {
     g_autofree char *key = key_of_address(function->value);
     const Signature *found =
-        function->section || function->indirect ? NULL : g_hash_table_lookup(signatures, key);
+        function->section || function->indirect ? nullptr : g_hash_table_lookup(signatures, key);
     for (guint i = 0; !found && !function->indirect && i < function->symbols->len; i++) {
         g_autofree char *symbol = symbol_without_version(function->symbols->pdata[i]);
         found = g_hash_table_lookup(signatures, symbol);
@@ -206,7 +212,7 @@ const Signature *signatures_find(GHashTable *signatures, const Function *functio
 
 char *signatures_list_parameters(GHashTable *signatures, const GPtrArray *functions)
 {
-    GString *lines = g_string_new(NULL);
+    GString *lines = g_string_new(nullptr);
     for (guint i = 0; i < functions->len; i++) {
         const Function *function = functions->pdata[i];
         const Signature *signature = signatures_find(signatures, function);

@@ -15,7 +15,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { DEEPEST_SCRIPT = 16 };
+constexpr int DEEPEST_SCRIPT = 16;
 
 typedef struct {
     const Request *request;
@@ -28,7 +28,7 @@ typedef struct {
 
 /* How a library was reached. */
 typedef struct {
-    const char *name; /* the user's, for the library whose script leads here; or NULL */
+    const char *name; /* the user's, for the library whose script leads here; or nullptr */
     bool static_only, whole;
     unsigned depth;
 } Route;
@@ -54,7 +54,7 @@ static void want_needed(Link *link)
         needed_by(link->additions.shared_files, link->line.search.folders);
     for (guint i = 0; i < needed->len; i++) {
         g_autofree char *short_name = search_short_name(needed->pdata[i]);
-        const char *name = wanted_match(&link->wanted, short_name, NULL);
+        const char *name = wanted_match(&link->wanted, short_name, nullptr);
         if (name) {
             additions_want_shared(&link->additions, name, needed->pdata[i]);
             additions_want_observer(&link->additions, name, needed->pdata[i]);
@@ -138,7 +138,7 @@ static char *substitute_script(Link *link, const char *path, Route route)
     g_autoptr(GBytes) bytes = file_map(path);
     const Span text = span_of_bytes(bytes);
     g_autoptr(GArray) words = script_words(text);
-    g_autoptr(GString) copy = g_string_new(NULL);
+    g_autoptr(GString) copy = g_string_new(nullptr);
     const char *copied = text.data;
     bool changed = false;
     route.depth++;
@@ -152,7 +152,7 @@ static char *substitute_script(Link *link, const char *path, Route route)
         g_autofree char *found =
             search_for_script(&link->line.search, path, name, route.static_only);
         g_autofree char *replacement = substitute(link, name, found, route);
-        changed |= replacement != NULL;
+        changed |= replacement != nullptr;
         if (replacement || (found && name[0] != '-')) {
             g_string_append_len(copy, copied, word->word.data - copied);
             add_path(copy, replacement ? replacement : found);
@@ -160,10 +160,10 @@ static char *substitute_script(Link *link, const char *path, Route route)
         }
     }
     g_string_append_len(copy, copied, text.data + text.size - copied);
-    return changed ? cache_file("wrapcc.ld", (Span){copy->str, copy->len}) : NULL;
+    return changed ? cache_file("wrapcc.ld", (Span){copy->str, copy->len}) : nullptr;
 }
 
-/* Returns the script to link in the place of `path`, or NULL to leave it. */
+/* Returns the script to link in the place of `path`, or nullptr to leave it. */
 static char *substitute(Link *link, const char *word, const char *path, Route route)
 {
     g_autofree char *short_name = search_short_name(word);
@@ -188,13 +188,13 @@ static char *substitute(Link *link, const char *word, const char *path, Route ro
             return script;
     }
     if (!route.name || (route.depth && kind == FILE_OTHER))
-        return NULL;
+        return nullptr;
     g_autofree char *label = search_short_name(route.name), *absolute = file_absolute(path);
     additions_want_observer(additions, route.name, absolute);
     if (kind != FILE_SHARED)
         return substitute_archive(link, path, label);
     additions_want_shared(additions, route.name, absolute);
-    return NULL;
+    return nullptr;
 }
 
 static char *find_input(Link *link, const LineInput *input)
@@ -220,7 +220,7 @@ void substitute_libraries(const Request *request, const GPtrArray *linker, GPtrA
     line_parse(&link.line, words);
     if (request->source)
         check_emulation(&link, "--wrap-source");
-    const Target *target = link.line.emulation ? target_of_emulation(link.line.emulation) : NULL;
+    const Target *target = link.line.emulation ? target_of_emulation(link.line.emulation) : nullptr;
     link.additions =
         additions_start(request, target ? target : target_of_host(), link.line.makes_program);
     words_add_all(link.additions.code.whole, link.line.objects);
@@ -249,7 +249,7 @@ void substitute_libraries(const Request *request, const GPtrArray *linker, GPtrA
             g_ptr_array_remove_range(words, input->first, input->count);
             g_ptr_array_insert(
                 words, (int)input->first,
-                g_strconcat(input->main_script ? "-T" : "", scripts->pdata[i], NULL));
+                g_strconcat(input->main_script ? "-T" : "", scripts->pdata[i], nullptr));
         }
         for (guint j = 0; i == first && j < objects->len; j++)
             g_ptr_array_insert(words, (int)(input->first + j), g_strdup(objects->pdata[j]));

@@ -6,7 +6,7 @@
 
 static const Target *const targets[] = {&target_x86_64, &target_aarch64};
 
-const Target *target_of_host(void)
+const Target *target_of_host()
 {
     return &G_PASTE(target_, HOST_TARGET);
 }
@@ -17,7 +17,7 @@ const Target *target_of_header(const Elf64_Ehdr *header)
         if (header->e_ident[EI_CLASS] == ELFCLASS64 && header->e_ident[EI_DATA] == ELFDATA2LSB &&
             header->e_machine == targets[i]->machine)
             return targets[i];
-    return NULL;
+    return nullptr;
 }
 
 const Target *target_of_emulation(const char *emulation)
@@ -25,15 +25,16 @@ const Target *target_of_emulation(const char *emulation)
     for (size_t i = 0; i < G_N_ELEMENTS(targets); i++)
         if (words_index(targets[i]->emulations, emulation) >= 0)
             return targets[i];
-    return NULL;
+    return nullptr;
 }
 
 char *target_installed(const Target *target, const char *name)
 {
-    g_autofree char *relative = g_build_filename("lib", "wrapcc", target->name, NULL);
+    g_autofree char *relative = g_build_filename("lib", "wrapcc", target->name, nullptr);
     g_autofree char *folder = file_installed(relative);
     if (!g_file_test(folder, G_FILE_TEST_IS_DIR))
-        die("%s: this wrapcc has no runtime for %s; build it again with %s-linux-gnu-gcc on PATH",
-            folder, target->name, target->name);
-    return g_build_filename(folder, name, NULL);
+        die("%s: this wrapcc has no runtime for %s; build it again with a cross compiler, as "
+            "INSTALL says",
+            folder, target->name);
+    return g_build_filename(folder, name, nullptr);
 }

@@ -54,7 +54,7 @@ typedef void CallRouter(Stamper *stamper, uint32_t section, BlanksFinder *find, 
 
 typedef struct {
     const char *name;              /* its folder under lib/wrapcc, and the start of its triple */
-    const char *const *emulations; /* the linker's -m, up to a NULL */
+    const char *const *emulations; /* the linker's -m, up to a nullptr */
     const char *protection;        /* the compiler's option that marks code as fit for CET or BTI */
     uint16_t machine;
     uint32_t relative_32;       /* the relocation for a 32-bit distance */
@@ -66,15 +66,15 @@ typedef struct {
     LeadFinder *next_branch;  /* calls or jumps */
     /* The slot that the PLT entry at the start of `code` jumps through, or 0. */
     uint64_t (*slot_of_entry)(Span code, uint64_t start);
-    CallRouter *route_calls; /* NULL if there are no such calls */
+    CallRouter *route_calls; /* nullptr if there are no such calls */
 } Target;
 
 extern const Target target_x86_64, target_aarch64;
 #define TARGETS_IN_WORDS "64-bit x86-64 and AArch64 code"
 
 /* The processor that the commands run on. */
-const Target *target_of_host(void);
-/* These return NULL for any other processor or ABI. */
+const Target *target_of_host();
+/* These return nullptr for any other processor or ABI. */
 const Target *target_of_header(const Elf64_Ehdr *header);
 const Target *target_of_emulation(const char *emulation);
 

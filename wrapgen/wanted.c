@@ -34,7 +34,7 @@ const char *wanted_match(Wanted *wanted, const char *short_name, const char *pat
 {
     if (!words_contain(wanted->met, short_name))
         words_add(wanted->met, short_name);
-    const char *matched = NULL;
+    const char *matched = nullptr;
     const GPtrArray *names = wanted->request->names;
     for (guint i = 0; i < names->len; i++)
         if (means(names->pdata[i], short_name, path)) {
@@ -60,13 +60,13 @@ static bool exists_anywhere(const char *name, Search *search)
 static void log_use(const GPtrArray *used)
 {
     const char *folder = getenv("WRAPCC_USED");
-    g_autofree char *linked = folder ? g_strconcat(folder, "/linked", NULL) : NULL;
+    g_autofree char *linked = folder ? g_strconcat(folder, "/linked", nullptr) : nullptr;
     if (linked)
-        g_file_set_contents(linked, "", 0, NULL);
+        g_file_set_contents(linked, "", 0, nullptr);
     for (guint i = 0; folder && i < used->len; i++) {
         g_autofree char *name = g_strdelimit(g_strdup(used->pdata[i]), "/", '_');
-        g_autofree char *path = g_strconcat(folder, "/used-", name, NULL);
-        g_file_set_contents(path, "", 0, NULL);
+        g_autofree char *path = g_strconcat(folder, "/used-", name, nullptr);
+        g_file_set_contents(path, "", 0, nullptr);
     }
 }
 

@@ -14,8 +14,8 @@ typedef struct {
 Wanted wanted_start(const Request *request);
 /* Says whether every name has matched. */
 bool wanted_is_satisfied(const Wanted *wanted);
-/* Returns the user's name for the library if it is asked for, and remembers it; else NULL. `path`
- * is NULL if it is not known. */
+/* Returns the user's name for the library if it is asked for, and remembers it; else nullptr.
+ * `path` is nullptr if it is not known. */
 const char *wanted_match(Wanted *wanted, const char *short_name, const char *path);
 /* Dies of, or for WRAP warns of, names that have not matched. Frees the rest. */
 void wanted_finish(Wanted *wanted, Search *search);

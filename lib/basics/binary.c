@@ -22,8 +22,8 @@ GArray *binary_symbols(Elf *elf, uint32_t table_type)
 {
     GArray *symbols = g_array_new(FALSE, FALSE, sizeof(BinarySymbol));
     GElf_Shdr header;
-    Elf_Scn *table = binary_next_section(elf, NULL, table_type, &header);
-    Elf_Data *data = elf_getdata(table, NULL);
+    Elf_Scn *table = binary_next_section(elf, nullptr, table_type, &header);
+    Elf_Data *data = elf_getdata(table, nullptr);
     BinarySymbol symbol;
     for (int i = 0; table && gelf_getsym(data, i, &symbol.entry); i++) {
         const char *name = elf_strptr(elf, header.sh_link, symbol.entry.st_name);
@@ -39,9 +39,9 @@ GPtrArray *binary_notes(GPtrArray *found, Span file, uint32_t type)
         found = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
     g_autoptr(Elf) elf = binary_open(file);
     GElf_Shdr header;
-    for (Elf_Scn *section = NULL;
+    for (Elf_Scn *section = nullptr;
          (section = binary_next_section(elf, section, SHT_NOTE, &header));) {
-        const Elf_Data *data = elf_rawdata(section, NULL);
+        const Elf_Data *data = elf_rawdata(section, nullptr);
         if (!data || !data->d_buf)
             continue;
         g_autoptr(GBytes) aligned = g_bytes_new(data->d_buf, data->d_size);

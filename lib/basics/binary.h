@@ -7,11 +7,11 @@
 #include <gelf.h>
 #include <glib.h>
 
-/* NULL if it cannot be read; libelf's functions take that too. */
+/* nullptr if it cannot be read; libelf's functions take that too. */
 Elf *binary_open(Span file);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Elf, elf_end)
 
-/* The next section of this type after `section`, which may be NULL; or NULL. */
+/* The next section of this type after `section`, which may be nullptr; or nullptr. */
 Elf_Scn *binary_next_section(Elf *elf, Elf_Scn *section, uint32_t type, GElf_Shdr *header);
 
 typedef struct {
@@ -29,7 +29,7 @@ static inline bool binary_defines_function(const BinarySymbol *symbol)
            (type == STT_FUNC || type == STT_GNU_IFUNC);
 }
 
-/* Adds the contents of wrapcc's notes of this type to an array of GBytes, made if it is NULL. */
+/* Adds the contents of wrapcc's notes of this type to an array of GBytes, made if it is nullptr. */
 GPtrArray *binary_notes(GPtrArray *found, Span file, uint32_t type);
 
 #endif

@@ -13,7 +13,7 @@
 
 static bool showing;
 
-void command_show_all(void)
+void command_show_all()
 {
     showing = true;
 }
@@ -42,7 +42,7 @@ static char **prepare(const GPtrArray *command)
     return vector;
 }
 
-static _Noreturn void cannot_run(const char *program, int error)
+[[noreturn]] static void cannot_run(const char *program, int error)
 {
     die("%s: cannot run it: %s%s", program, g_strerror(error),
         error == ENOENT ? "; install it, or put its folder on PATH" : "");
@@ -86,10 +86,10 @@ int command_wait(pid_t child)
 char *command_output(const GPtrArray *command)
 {
     g_autofree char **vector = prepare(command);
-    char *output = NULL;
-    g_autoptr(GError) error = NULL;
-    if (!g_spawn_sync(NULL, vector, NULL, G_SPAWN_SEARCH_PATH | G_SPAWN_STDERR_TO_DEV_NULL, NULL,
-                      NULL, &output, NULL, NULL, &error))
+    char *output = nullptr;
+    g_autoptr(GError) error = nullptr;
+    if (!g_spawn_sync(nullptr, vector, nullptr, G_SPAWN_SEARCH_PATH | G_SPAWN_STDERR_TO_DEV_NULL,
+                      nullptr, nullptr, &output, nullptr, nullptr, &error))
         die("%s", error->message);
     return output;
 }
@@ -112,7 +112,7 @@ void command_exit_like(int status)
 char *command_memory_file(int *descriptor)
 {
     *descriptor = memfd_create("wrapcc", 0);
-    g_autofree char *self = g_file_read_link("/proc/self", NULL);
+    g_autofree char *self = g_file_read_link("/proc/self", nullptr);
     if (*descriptor < 0 || !self)
         die("cannot make a file in memory: %s", g_strerror(errno));
     return g_strdup_printf("/proc/%s/fd/%d", self, *descriptor);

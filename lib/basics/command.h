@@ -4,13 +4,12 @@
 #define WRAP_COMMAND_H
 
 #include <glib.h>
-#include <stdbool.h>
 #include <sys/types.h>
 
 /* From now on, prints each command before it runs. */
-void command_show_all(void);
+void command_show_all();
 
-/* Puts entries, which may be NULL, before and after those of a variable like PATH. */
+/* Puts entries, which may be nullptr, before and after those of a variable like PATH. */
 void command_extend_variable(const char *name, const char *first, const char *last);
 
 /* The program's output and errors go to the file `log`, if one is named. */
@@ -19,9 +18,9 @@ pid_t command_start(const GPtrArray *command, const char *log);
 int command_wait(pid_t child);
 /* Returns what the program prints on standard output. Its errors are dropped. */
 char *command_output(const GPtrArray *command);
-_Noreturn void command_become(const GPtrArray *command);
+[[noreturn]] void command_become(const GPtrArray *command);
 /* Ends this process the way that a child ended. */
-_Noreturn void command_exit_like(int status);
+[[noreturn]] void command_exit_like(int status);
 
 /* A file in memory that children can open by the returned path while this process lives. */
 char *command_memory_file(int *descriptor);

@@ -13,8 +13,8 @@ static int find_debug_file(Dwfl_Module *module, void **user, const char *name, D
     const int file = dwfl_build_id_find_debuginfo(module, user, name, base, path, link, sum, found);
     if (file >= 0 || !path)
         return file;
-    g_autofree char *real = realpath(path, NULL);
-    g_autofree char *usual = g_strconcat(string_basename(path), ".debug", NULL);
+    g_autofree char *real = realpath(path, nullptr);
+    g_autofree char *usual = g_strconcat(string_basename(path), ".debug", nullptr);
     bool exists = link && g_file_test(link, G_FILE_TEST_EXISTS);
     for (const char *const *place = WORDS(path, real); *place; place++) {
         g_autofree char *folder = g_path_get_dirname(*place);
@@ -22,7 +22,7 @@ static int find_debug_file(Dwfl_Module *module, void **user, const char *name, D
             {folder, ""}, {folder, ".debug"}, {"/usr/lib/debug", folder}};
         for (size_t i = 0; i < G_N_ELEMENTS(parents); i++) {
             g_autofree char *candidate =
-                g_build_filename(parents[i][0], parents[i][1], link ? link : usual, NULL);
+                g_build_filename(parents[i][0], parents[i][1], link ? link : usual, nullptr);
             exists |= g_file_test(candidate, G_FILE_TEST_EXISTS);
         }
     }
@@ -30,7 +30,7 @@ static int find_debug_file(Dwfl_Module *module, void **user, const char *name, D
                   : -1;
 }
 
-Dwfl *debug_begin(void)
+Dwfl *debug_begin()
 {
     static const Dwfl_Callbacks callbacks = {.find_elf = dwfl_build_id_find_elf,
                                              .find_debuginfo = find_debug_file,

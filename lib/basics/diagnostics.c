@@ -14,7 +14,7 @@ void diagnostics_start(const char *command)
     setlocale(LC_CTYPE, "");
 }
 
-G_GNUC_PRINTF(1, 0) static void say(const char *format, va_list arguments)
+[[gnu::format(printf, 1, 0)]] static void say(const char *format, va_list arguments)
 {
     g_autofree char *message = g_strdup_vprintf(format, arguments);
     g_autofree char *safe = words_printable(message);
@@ -57,7 +57,7 @@ void exit_with_text(const char *text)
     exit(finish_output(EXIT_SUCCESS));
 }
 
-void print_version(void)
+void print_version()
 {
     printf("%s " WRAP_VERSION "\n", g_get_prgname());
     finish_output(EXIT_SUCCESS);

@@ -5,18 +5,18 @@
 
 #include <glib.h>
 
-enum { EXIT_USAGE = 2 };
+constexpr int EXIT_USAGE = 2;
 
 /* Call first: sets the command's name and the locale's character set. */
 void diagnostics_start(const char *command);
-void warn(const char *format, ...) G_GNUC_PRINTF(1, 2);
+[[gnu::format(printf, 1, 2)]] void warn(const char *format, ...);
 /* Exit with status 1, and with EXIT_USAGE. */
-_Noreturn void die(const char *format, ...) G_GNUC_PRINTF(1, 2);
-_Noreturn void die_of_usage(const char *format, ...) G_GNUC_PRINTF(1, 2);
+[[noreturn, gnu::format(printf, 1, 2)]] void die(const char *format, ...);
+[[noreturn, gnu::format(printf, 1, 2)]] void die_of_usage(const char *format, ...);
 
 /* Returns `status`, or dies if standard output could not be written. */
 int finish_output(int status);
-_Noreturn void exit_with_text(const char *text);
-void print_version(void);
+[[noreturn]] void exit_with_text(const char *text);
+void print_version();
 
 #endif

@@ -13,7 +13,7 @@ static const int interrupts[] = {INTERRUPTS};
 
 struct Draft {
     char *path;
-    FILE *stream; /* NULL for a folder */
+    FILE *stream; /* nullptr for a folder */
     GPtrArray *scratches;
     void (*handlers[G_N_ELEMENTS(interrupts)])(int);
 };
@@ -21,7 +21,7 @@ struct Draft {
 static char *volatile unfinished;
 static volatile sig_atomic_t interrupted;
 
-static void remove_unfinished(void)
+static void remove_unfinished()
 {
     if (unfinished)
         file_remove_tree(unfinished);
@@ -36,12 +36,12 @@ static void interrupt(int number)
     raise(number);
 }
 
-void draft_heed_interrupt(void)
+void draft_heed_interrupt()
 {
     if (!interrupted)
         return;
     remove_unfinished();
-    unfinished = NULL;
+    unfinished = nullptr;
     interrupt(interrupted);
 }
 
@@ -56,12 +56,12 @@ static Draft *open_draft(const char *path, bool is_folder)
     draft->scratches = g_ptr_array_new();
     sigset_t before;
     interrupts_hold(&before);
-    char *name = g_strconcat(draft->path, ".XXXXXX", NULL);
+    char *name = g_strconcat(draft->path, ".XXXXXX", nullptr);
     const int file = is_folder ? -1 : g_mkstemp_full(name, O_WRONLY | O_CLOEXEC, DEFFILEMODE);
     if (is_folder ? !g_mkdtemp_full(name, ACCESSPERMS) : file < 0)
         draft_abandon(draft, g_strerror(errno));
     unfinished = name;
-    draft->stream = is_folder ? NULL : fdopen(file, "w");
+    draft->stream = is_folder ? nullptr : fdopen(file, "w");
     for (size_t i = 0; i < G_N_ELEMENTS(interrupts); i++) {
         draft->handlers[i] = signal(interrupts[i], SIG_IGN);
         if (draft->handlers[i] != SIG_IGN && interrupts[i] != SIGXFSZ)
@@ -89,14 +89,14 @@ Draft *draft_open_folder(const char *path)
     return open_draft(path, true);
 }
 
-const char *draft_folder(const Draft *draft G_GNUC_UNUSED)
+const char *draft_folder(const Draft *)
 {
     return unfinished;
 }
 
 FILE *draft_scratch(Draft *draft)
 {
-    g_autofree char *name = g_strconcat(draft->path, ".XXXXXX", NULL);
+    g_autofree char *name = g_strconcat(draft->path, ".XXXXXX", nullptr);
     const int file = g_mkstemp_full(name, O_RDWR | O_CLOEXEC, S_IRUSR | S_IWUSR);
     if (file < 0 || unlink(name) != 0)
         draft_abandon(draft, g_strerror(errno));
@@ -129,12 +129,12 @@ void draft_commit(Draft *draft, const struct stat *like)
     draft_heed_interrupt();
     bool whole = close_whole(draft->stream, like);
     for (guint i = 0; whole && i < draft->scratches->len; i++)
-        whole = close_whole(draft->scratches->pdata[i], NULL);
+        whole = close_whole(draft->scratches->pdata[i], nullptr);
     if (!whole || rename(unfinished, draft->path) != 0)
         draft_abandon(draft, g_strerror(errno));
     g_ptr_array_unref(draft->scratches);
     char *name = unfinished;
-    unfinished = NULL;
+    unfinished = nullptr;
     for (size_t i = 0; i < G_N_ELEMENTS(interrupts); i++)
         signal(interrupts[i], draft->handlers[i]);
     g_free(name);

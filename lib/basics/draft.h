@@ -13,7 +13,7 @@ Draft *draft_open(const char *path);
 Draft *draft_open_folder(const char *path);
 const char *draft_folder(const Draft *draft);
 /* A signal handler cannot remove a folder, so whoever fills one calls this now and then. */
-void draft_heed_interrupt(void);
+void draft_heed_interrupt();
 
 /* A nameless file beside the draft, for as long as that is open. */
 FILE *draft_scratch(Draft *draft);
@@ -21,6 +21,6 @@ FILE *draft_scratch(Draft *draft);
 FILE *draft_stream(const Draft *draft);
 /* The new file takes its mode and owner from `like`, if given. */
 void draft_commit(Draft *draft, const struct stat *like);
-_Noreturn void draft_abandon(Draft *draft, const char *why);
+[[noreturn]] void draft_abandon(Draft *draft, const char *why);
 
 #endif

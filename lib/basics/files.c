@@ -17,20 +17,20 @@ GBytes *file_try_map(const char *path, const char **why)
     struct stat status;
     if (file < 0 || fstat(file, &status) != 0) {
         *why = g_strerror(errno);
-        return NULL;
+        return nullptr;
     }
     g_autoptr(GMappedFile) mapped =
-        S_ISREG(status.st_mode) ? g_mapped_file_new_from_fd(file, FALSE, NULL) : NULL;
+        S_ISREG(status.st_mode) ? g_mapped_file_new_from_fd(file, FALSE, nullptr) : nullptr;
     *why = S_ISREG(status.st_mode)   ? g_strerror(errno)
            : S_ISDIR(status.st_mode) ? g_strerror(EISDIR)
                                      : "not a regular file";
     close(file);
-    return mapped ? g_mapped_file_get_bytes(mapped) : NULL;
+    return mapped ? g_mapped_file_get_bytes(mapped) : nullptr;
 }
 
 GBytes *file_map(const char *path)
 {
-    const char *why = NULL;
+    const char *why = nullptr;
     GBytes *bytes = file_try_map(path, &why);
     if (!bytes)
         die("%s: %s", path, why);
@@ -42,7 +42,7 @@ GString *file_read(const char *path, size_t limit)
     FILE *file = fopen(path, "re");
     if (!file)
         die("%s: %s", path, g_strerror(errno));
-    GString *contents = g_string_new(NULL);
+    GString *contents = g_string_new(nullptr);
     char block[16384];
     for (size_t size; contents->len <= limit && (size = fread(block, 1, sizeof block, file));)
         g_string_append_len(contents, block, (gssize)size);
@@ -80,21 +80,20 @@ char *file_absolute(const char *path)
     if (g_path_is_absolute(path))
         return g_strdup(path);
     g_autofree char *here = g_get_current_dir();
-    return g_build_filename(here, path, NULL);
+    return g_build_filename(here, path, nullptr);
 }
 
 GPtrArray *folder_list(const char *path)
 {
     GPtrArray *names = words_new();
-    g_autoptr(GDir) folder = g_dir_open(path, 0, NULL);
+    g_autoptr(GDir) folder = g_dir_open(path, 0, nullptr);
     for (const char *name; folder && (name = g_dir_read_name(folder));)
         words_add(names, name);
     g_ptr_array_sort(names, words_compare);
     return names;
 }
 
-static int remove_entry(const char *path, const struct stat *status G_GNUC_UNUSED,
-                        int type G_GNUC_UNUSED, struct FTW *place G_GNUC_UNUSED)
+static int remove_entry(const char *path, const struct stat *, int, struct FTW *)
 {
     remove(path);
     return 0;
@@ -106,10 +105,10 @@ void file_remove_tree(const char *path)
 }
 
 /* Under an emulator, only reading the link gives this program and not the emulator. */
-const char *file_of_command(void)
+const char *file_of_command()
 {
     static char *command;
-    if (!command && !(command = g_file_read_link("/proc/self/exe", NULL)))
+    if (!command && !(command = g_file_read_link("/proc/self/exe", nullptr)))
         die("/proc/self/exe: cannot tell where wrapcc is installed; mount /proc");
     return command;
 }
@@ -118,7 +117,7 @@ char *file_installed(const char *relative)
 {
     g_autofree char *folder = g_path_get_dirname(file_of_command());
     g_autofree char *prefix = g_path_get_dirname(folder);
-    return g_build_filename(prefix, relative, NULL);
+    return g_build_filename(prefix, relative, nullptr);
 }
 
 void interrupts_hold(sigset_t *before)
@@ -133,5 +132,5 @@ void interrupts_hold(sigset_t *before)
 
 void interrupts_release(const sigset_t *before)
 {
-    sigprocmask(SIG_SETMASK, before, NULL);
+    sigprocmask(SIG_SETMASK, before, nullptr);
 }

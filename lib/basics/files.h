@@ -8,7 +8,7 @@
 #include <signal.h>
 #include <sys/stat.h>
 
-/* Maps a regular file. Returns NULL and sets `why` (not to be freed) if it cannot. */
+/* Maps a regular file. Returns nullptr and sets `why` (not to be freed) if it cannot. */
 GBytes *file_try_map(const char *path, const char **why);
 GBytes *file_map(const char *path);
 /* Reads a file or a pipe of at most `limit` bytes. The result ends in a NUL. */
@@ -26,7 +26,7 @@ static inline uint64_t file_modified_ns(const struct stat *status)
 
 bool file_same(const char *one, const char *other);
 /* The path of the program that is running. */
-const char *file_of_command(void);
+const char *file_of_command();
 /* With no symbolic link resolved. */
 char *file_absolute(const char *path);
 /* The sorted names in a folder; none if it cannot be read. */

@@ -8,7 +8,7 @@
 int options_next(int count, char **arguments, const char *letters, const struct option *options,
                  const char *help)
 {
-    const int letter = getopt_long(count, arguments, letters, options, NULL);
+    const int letter = getopt_long(count, arguments, letters, options, nullptr);
     if (letter == 'h')
         exit_with_text(help);
     if (letter == 'V') {
@@ -38,14 +38,14 @@ int options_choose(const char *option, const char *value, const char *const *cho
 unsigned options_number(const char *option, const char *value)
 {
     guint64 number = 0;
-    if (!g_ascii_string_to_unsigned(value, 10, 0, G_MAXUINT, &number, NULL))
+    if (!g_ascii_string_to_unsigned(value, 10, 0, G_MAXUINT, &number, nullptr))
         die_of_usage("%s=%s: not a whole number; give one such as 10", option, value);
     return (unsigned)number;
 }
 
 double options_real(const char *option, const char *value)
 {
-    char *end = NULL;
+    char *end = nullptr;
     const double number = g_ascii_strtod(value, &end);
     if (end == value || end[*end == '%'] || !(number >= 0 && number < 1e9))
         die_of_usage("%s=%s: not a number of 0 or more; give one such as 5", option, value);

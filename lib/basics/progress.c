@@ -3,19 +3,18 @@
 #include "lib/basics/draft.h"
 
 #include <glib.h>
-#include <stdbool.h>
 #include <unistd.h>
 
-enum { MICROSECONDS_BETWEEN = 100000 };
+constexpr int MICROSECONDS_BETWEEN = 100000;
 
-static const char *current; /* NULL unless it is to be shown */
+static const char *current; /* nullptr unless it is to be shown */
 static uint64_t so_far, in_all;
 static gint64 next_time;
 static bool shown;
 
 void progress_start(const char *label, uint64_t total)
 {
-    current = isatty(STDERR_FILENO) ? label : NULL;
+    current = isatty(STDERR_FILENO) ? label : nullptr;
     so_far = 0;
     in_all = MAX(total, 1);
     next_time = g_get_monotonic_time() + MICROSECONDS_BETWEEN;
@@ -32,10 +31,10 @@ void progress_add(uint64_t done)
     shown = true;
 }
 
-void progress_end(void)
+void progress_end()
 {
     if (shown)
         fputs("\r\033[K", stderr);
-    current = NULL;
+    current = nullptr;
     shown = false;
 }

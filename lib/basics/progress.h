@@ -8,6 +8,6 @@
 void progress_start(const char *label, uint64_t total);
 /* Also the moment at which an interrupt takes effect while a folder is being written. */
 void progress_add(uint64_t done);
-void progress_end(void);
+void progress_end();
 
 #endif

@@ -19,12 +19,12 @@ static bool has_capitals(const char *text)
 static char *module_procedure(const char *symbol, const char *prefix, const char *marker)
 {
     const char *module = words_after(symbol, prefix);
-    const char *middle = module ? strstr(module, marker) : NULL;
+    const char *middle = module ? strstr(module, marker) : nullptr;
     if (!middle || middle == module)
-        return NULL;
+        return nullptr;
     g_autofree char *name =
         g_strdup_printf("%.*s::%s", (int)(middle - module), module, middle + strlen(marker));
-    return has_capitals(name) || g_str_has_suffix(name, ":") ? NULL : g_steal_pointer(&name);
+    return has_capitals(name) || g_str_has_suffix(name, ":") ? nullptr : g_steal_pointer(&name);
 }
 
 char *symbol_display_name(const char *symbol)

@@ -8,7 +8,9 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-enum { GAP = 2, LEAST_ELASTIC = 12, COMFORTABLE_ELASTIC = 32 };
+constexpr int GAP = 2;
+constexpr int LEAST_ELASTIC = 12;
+constexpr int COMFORTABLE_ELASTIC = 32;
 
 typedef struct {
     char *text;
@@ -21,17 +23,17 @@ struct Table {
     GArray *cells;
 };
 
-Terminal terminal_detect(void)
+Terminal terminal_detect()
 {
     const bool is_terminal = isatty(STDOUT_FILENO);
     const char *no_colour = getenv("NO_COLOR"), *columns = getenv("COLUMNS");
     Terminal terminal = {
         .colour = is_terminal && !(no_colour && *no_colour) && g_strcmp0(getenv("TERM"), "dumb"),
-        .unicode = g_get_charset(NULL),
+        .unicode = g_get_charset(nullptr),
     };
     struct winsize size;
     guint64 width = 0;
-    if (columns && g_ascii_string_to_unsigned(columns, 10, 1, G_MAXUINT16, &width, NULL))
+    if (columns && g_ascii_string_to_unsigned(columns, 10, 1, G_MAXUINT16, &width, nullptr))
         terminal.width = (unsigned)width;
     else if (is_terminal && ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0)
         terminal.width = size.ws_col;
@@ -82,7 +84,7 @@ void terminal_paragraph(const Terminal *terminal, unsigned style, const char *la
     terminal_print(terminal, style, label);
     while (true) {
         const char *end = end_of_fit(text, room);
-        const char *space = *end ? memrchr(text, ' ', (size_t)(end - text) + 1) : NULL;
+        const char *space = *end ? memrchr(text, ' ', (size_t)(end - text) + 1) : nullptr;
         end = space && space > text ? space : end;
         printf("%.*s\n", (int)(end - text), text);
         text = end + strspn(end, " ");
@@ -204,7 +206,7 @@ void table_print(Table *table, const Terminal *terminal)
 
 json_t *json_text(const char *text)
 {
-    g_autofree char *printable = text ? words_printable(text) : NULL;
+    g_autofree char *printable = text ? words_printable(text) : nullptr;
     return text ? json_string(printable) : json_null();
 }
 

@@ -4,7 +4,6 @@
 
 #include <glib.h>
 #include <jansson.h>
-#include <stdbool.h>
 
 typedef enum { STYLE_PLAIN, STYLE_BOLD, STYLE_DIM, STYLE_WARNING, STYLE_SERIES } Style;
 /* STYLE_SERIES + n is the nth of a few colours, which repeat. */
@@ -15,7 +14,7 @@ typedef struct {
 } Terminal;
 
 /* Describes standard output. */
-Terminal terminal_detect(void);
+Terminal terminal_detect();
 void terminal_print(const Terminal *terminal, unsigned style, const char *text);
 /* Prints `label` and then `text`, broken at spaces and indented to fit. */
 void terminal_paragraph(const Terminal *terminal, unsigned style, const char *label,
@@ -39,11 +38,11 @@ void table_print(Table *table, const Terminal *terminal);
 /* The same after an empty line, and says how many rows a limit has left out. */
 void table_print_section(Table *table, const Terminal *terminal, unsigned left_out);
 
-/* A JSON string of the text made printable; null for NULL. */
+/* A JSON string of the text made printable; null for nullptr. */
 json_t *json_text(const char *text);
 json_t *json_words(const GPtrArray *words);
 
-/* These take their argument. `rows` is an array of objects, and `keys` ends in NULL. A dot in
+/* These take their argument. `rows` is an array of objects, and `keys` ends in nullptr. A dot in
  * a key leads into an inner object. */
 void print_csv(json_t *rows, const char *const *keys);
 void print_json(json_t *value);

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-GPtrArray *words_new(void)
+GPtrArray *words_new()
 {
     return g_ptr_array_new_with_free_func(g_free);
 }
@@ -44,7 +44,7 @@ bool words_contain(const GPtrArray *words, const char *word)
 
 char *words_join(const GPtrArray *words, const char *separator)
 {
-    GString *text = g_string_new(NULL);
+    GString *text = g_string_new(nullptr);
     for (guint i = 0; i < words->len; i++)
         g_string_append_printf(text, "%s%s", i ? separator : "", (const char *)words->pdata[i]);
     return g_string_free(text, FALSE);
@@ -52,7 +52,7 @@ char *words_join(const GPtrArray *words, const char *separator)
 
 char *words_sample(const GPtrArray *words, unsigned most)
 {
-    GString *text = g_string_new(NULL);
+    GString *text = g_string_new(nullptr);
     for (guint i = 0; i < MIN(words->len, most); i++)
         g_string_append_printf(text, "%s%s", i ? ", " : "", (const char *)words->pdata[i]);
     if (words->len > most)
@@ -97,7 +97,7 @@ static size_t edit_distance(const char *from, const char *to)
 
 const char *words_nearest(const char *word, const GPtrArray *candidates)
 {
-    const char *nearest = NULL;
+    const char *nearest = nullptr;
     size_t least = G_MAXSIZE;
     for (guint i = 0; i < candidates->len; i++) {
         const char *candidate = candidates->pdata[i];
@@ -121,7 +121,7 @@ int words_index(const char *const *list, const char *word)
 
 const char *words_after(const char *word, const char *prefix)
 {
-    return g_str_has_prefix(word, prefix) ? word + strlen(prefix) : NULL;
+    return g_str_has_prefix(word, prefix) ? word + strlen(prefix) : nullptr;
 }
 
 char *words_printable(const char *text)
@@ -131,7 +131,7 @@ char *words_printable(const char *text)
         end++;
     if (!*end)
         return g_strdup(text);
-    GString *safe = g_string_new(NULL);
+    GString *safe = g_string_new(nullptr);
     while (*text) {
         const gunichar letter = g_utf8_get_char_validated(text, -1);
         if (g_unichar_validate(letter) && !g_unichar_iscntrl(letter) &&

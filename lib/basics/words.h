@@ -3,12 +3,11 @@
 #define WRAP_WORDS_H
 
 #include <glib.h>
-#include <stdbool.h>
 
-#define WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
+#define WORDS(...) ((const char *const[]){__VA_ARGS__, nullptr})
 
 /* An array that owns its strings. */
-GPtrArray *words_new(void);
+GPtrArray *words_new();
 GPtrArray *words_from(char *const *list);
 void words_add(GPtrArray *words, const char *word);
 /* Adds each word of `text`, split at any of `separators`. */
@@ -23,11 +22,11 @@ char *words_quote(const GPtrArray *words);
 /* For g_ptr_array_sort. */
 int words_compare(const void *left, const void *right);
 
-/* The candidate that takes the fewest edits to reach (not a copy), or NULL if there is none. */
+/* The candidate that takes the fewest edits to reach (not a copy), or nullptr if there is none. */
 const char *words_nearest(const char *word, const GPtrArray *candidates);
-/* The place of `word` in a list that ends in NULL, or -1. */
+/* The place of `word` in a list that ends in nullptr, or -1. */
 int words_index(const char *const *list, const char *word);
-/* Returns what follows `prefix`, or NULL if `word` starts otherwise. */
+/* Returns what follows `prefix`, or nullptr if `word` starts otherwise. */
 const char *words_after(const char *word, const char *prefix);
 
 /* Valid UTF-8, with stray bytes and control characters as `\xNN`. */

@@ -8,7 +8,7 @@
 
 void choice_init(Choice *choice)
 {
-    *choice = (Choice){SCOPE_API, words_new(), words_new(), words_new(), g_string_new(NULL)};
+    *choice = (Choice){SCOPE_API, words_new(), words_new(), words_new(), g_string_new(nullptr)};
 }
 
 void choice_clear(Choice *choice)
@@ -68,7 +68,7 @@ static void add_globs(GString *rules, char by_symbol, char by_name, const GPtrAr
 
 static GString *counted_rules(const Choice *choice, const Recipe *recipe)
 {
-    GString *rules = g_string_new(NULL);
+    GString *rules = g_string_new(nullptr);
     if (choice->includes->len) {
         add_rule(rules, RULE_EXCLUDE_SYMBOL, "*", "");
         add_globs(rules, RULE_INCLUDE_SYMBOL, RULE_INCLUDE, choice->includes);
@@ -82,7 +82,7 @@ static GString *counted_rules(const Choice *choice, const Recipe *recipe)
 
 static GString *inner_rules(const Choice *choice, const Recipe *recipe)
 {
-    GString *rules = g_string_new(NULL);
+    GString *rules = g_string_new(nullptr);
     if (choice->scope == SCOPE_ALL)
         add_rule(rules, RULE_INCLUDE_SYMBOL, "*", "");
     else if (recipe)
@@ -90,15 +90,15 @@ static GString *inner_rules(const Choice *choice, const Recipe *recipe)
     return rules;
 }
 
-Rules rules_new(void)
+Rules rules_new()
 {
-    return (Rules){g_string_new(NULL), g_string_new(NULL), g_string_new(NULL), NULL};
+    return (Rules){g_string_new(nullptr), g_string_new(nullptr), g_string_new(nullptr), nullptr};
 }
 
 Rules choice_rules(const Choice *choice, const Recipe *recipe)
 {
     const Rules rules = {counted_rules(choice, recipe), inner_rules(choice, recipe),
-                         g_string_new(NULL), recipe ? recipe->bindings : NULL};
+                         g_string_new(nullptr), recipe ? recipe->bindings : nullptr};
     if (recipe)
         add_rules(rules.watched, RULE_INCLUDE_SYMBOL, recipe->watched);
     return rules;
@@ -131,7 +131,7 @@ void choice_describe(const Choice *choice, const Recipe *recipe, GString *fields
         fields_add(fields, "observer", recipe->observer);
     if (recipe && recipe->bindings)
         fields_add(fields, "bindings", recipe->bindings);
-    g_autofree char *arguments = recipe ? words_join(recipe->arguments, " ") : NULL;
+    g_autofree char *arguments = recipe ? words_join(recipe->arguments, " ") : nullptr;
     if (arguments && *arguments)
         fields_add(fields, "arguments", arguments);
     add_each(fields, "include", choice->includes);

@@ -35,8 +35,8 @@ typedef struct {
 } Rules;
 
 /* They count every function. */
-Rules rules_new(void);
-/* `recipe` may be NULL, here and below. */
+Rules rules_new();
+/* `recipe` may be nullptr, here and below. */
 Rules choice_rules(const Choice *choice, const Recipe *recipe);
 void rules_clear(Rules *rules);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Rules, rules_clear)

@@ -9,11 +9,11 @@
 
 #include <string.h>
 
-Function *function_new(void)
+Function *function_new()
 {
     Function *function = g_new0(Function, 1);
     function->symbols = words_new();
-    function->names = g_string_new(NULL);
+    function->names = g_string_new(nullptr);
     return function;
 }
 
@@ -109,5 +109,5 @@ const char *function_next_symbol(const Function *function, const char *symbol)
         return function->names->str;
     for (int i = 0; i < 2; i++)
         symbol += strlen(symbol) + 1;
-    return *symbol ? symbol : NULL;
+    return *symbol ? symbol : nullptr;
 }

@@ -5,7 +5,6 @@
 #include "lib/choice/choice.h"
 #include "runtime/layout.h"
 
-#include <stdbool.h>
 #include <stdint.h>
 
 typedef enum { VERDICT_WRAPPED, VERDICT_COUNTED, VERDICT_SKIPPED } Verdict;
@@ -23,7 +22,7 @@ typedef struct {
     const char *reason; /* for any verdict but VERDICT_WRAPPED */
 } Function;
 
-Function *function_new(void);
+Function *function_new();
 void function_free(void *data);
 /* The first reason given stays. */
 void function_skip(Function *function, const char *reason);
@@ -35,7 +34,7 @@ void function_judge(Function *function, const Rules *rules);
 /* A shared library's Functions, judged. */
 GPtrArray *functions_exported_by(const char *path, const Rules *rules);
 
-/* Steps through `names`: each symbol in it, the row's first, and then NULL. */
+/* Steps through `names`: each symbol in it, the row's first, and then nullptr. */
 const char *function_next_symbol(const Function *function, const char *symbol);
 
 static inline bool function_is_counted(const Function *function)

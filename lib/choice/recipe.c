@@ -59,11 +59,11 @@ Recipe *recipe_parse(const char *text, size_t size, char **error)
 {
     if (strlen(text) != size) {
         *error = g_strdup("1: the file is binary or UTF-16; save it as UTF-8 text");
-        return NULL;
+        return nullptr;
     }
     Recipe *recipe = g_new(Recipe, 1);
-    *recipe = (Recipe){NULL,        NULL,        g_strdup(""), words_new(), g_string_new(NULL),
-                       words_new(), words_new(), words_new(),  NULL,        NULL};
+    *recipe = (Recipe){nullptr,     nullptr,     g_strdup(""), words_new(), g_string_new(nullptr),
+                       words_new(), words_new(), words_new(),  nullptr,     nullptr};
     const char *after_mark = words_after(text, "\xef\xbb\xbf");
     g_auto(GStrv) lines =
         g_regex_split_simple("\r\n|\r|\n", after_mark ? after_mark : text, G_REGEX_RAW, 0);
@@ -86,7 +86,7 @@ Recipe *recipe_parse(const char *text, size_t size, char **error)
                                            "observer or watch",
                                            i + 1, keyword);
             recipe_free(recipe);
-            return NULL;
+            return nullptr;
         }
     }
     return recipe;
@@ -97,7 +97,7 @@ static const Recipe *find(const GPtrArray *recipes, const char *name)
     for (guint i = 0; i < recipes->len; i++)
         if (strcmp(((const Recipe *)recipes->pdata[i])->name, name) == 0)
             return recipes->pdata[i];
-    return NULL;
+    return nullptr;
 }
 
 static void read_folder(GPtrArray *recipes, const char *folder)
@@ -110,7 +110,7 @@ static void read_folder(GPtrArray *recipes, const char *folder)
         g_autofree char *name = g_strndup(file, strlen(file) - strlen(SUFFIX));
         if (find(recipes, name))
             continue;
-        char *path = g_build_filename(folder, file, NULL), *error = NULL;
+        char *path = g_build_filename(folder, file, nullptr), *error = nullptr;
         g_autoptr(GString) text = file_read(path, RULES_MAX_FILE_SIZE);
         Recipe *recipe = recipe_parse(text->str, text->len, &error);
         if (!recipe)
@@ -123,7 +123,7 @@ static void read_folder(GPtrArray *recipes, const char *folder)
     }
 }
 
-const GPtrArray *recipes_all(void)
+const GPtrArray *recipes_all()
 {
     static GPtrArray *recipes;
     if (recipes)

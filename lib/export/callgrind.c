@@ -25,11 +25,11 @@ static void write_name(const Writer *writer, const char *key, GHashTable *number
             known ? "" : " ", known ? "" : name);
 }
 
-/* For NULL, the program as a whole. */
+/* For nullptr, the program as a whole. */
 static void write_function(const Writer *writer, const Row *row, bool is_callee)
 {
     g_autofree char *source =
-        row && row->body && row->body->path ? words_printable(row->body->path) : NULL;
+        row && row->body && row->body->path ? words_printable(row->body->path) : nullptr;
     write_name(writer, is_callee ? "cfl" : "fl", writer->files,
                row && row->node ? row->node->function->library->name
                : source         ? source
@@ -67,8 +67,9 @@ void export_callgrind(Folder *folder, const ReadOptions *options, const char *ou
 {
     g_autoptr(Run) run = run_read(folder, options);
     g_autoptr(GPtrArray) rows = rows_of_tree(run, &(ViewOptions){.sort = SORT_NAME});
-    g_autoptr(GHashTable) files = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    g_autoptr(GHashTable) functions = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) files = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, nullptr);
+    g_autoptr(GHashTable) functions =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, nullptr);
     g_autofree uint64_t *calls_under = g_new0(uint64_t, rows->len + 1);
     for (guint i = rows->len; i--;) {
         const Row *row = rows->pdata[i];
@@ -80,7 +81,7 @@ void export_callgrind(Folder *folder, const ReadOptions *options, const char *ou
     const Writer writer = {draft_stream(draft), run, files, functions};
     const Figures *all = &run_root(run)->figures;
     write_header(&writer);
-    write_function(&writer, NULL, false);
+    write_function(&writer, nullptr, false);
     write_costs(&writer, 0, all->exclusive, 0, all->exclusive_counts);
     for (guint i = 0; i < rows->len; i++) {
         const Row *row = rows->pdata[i];
@@ -99,5 +100,5 @@ void export_callgrind(Folder *folder, const ReadOptions *options, const char *ou
             write_costs(&writer, 0, figures->exclusive, figures->calls, figures->exclusive_counts);
         }
     }
-    draft_commit(draft, NULL);
+    draft_commit(draft, nullptr);
 }

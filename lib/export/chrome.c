@@ -143,5 +143,5 @@ void export_chrome(Folder *folder, const ReadOptions *options, const char *outpu
     trace_replay(trace, write_event, &writer);
     progress_end();
     fputs("\n]}\n", writer.file);
-    draft_commit(draft, NULL);
+    draft_commit(draft, nullptr);
 }

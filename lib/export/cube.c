@@ -10,7 +10,8 @@
 #include <string.h>
 #include <time.h>
 
-enum { BLOCK = 512, BATCH_BYTES = 64 << 20 };
+constexpr int BLOCK = 512;
+constexpr int BATCH_BYTES = 64 << 20;
 
 typedef union {
     double real;
@@ -88,8 +89,8 @@ static GArray *list_metrics(const Run *run, guint counters)
         const Library *library = i < run->libraries->len ? run->libraries->pdata[i] : run->program;
         if (library->own)
             continue;
-        g_autofree char *name = g_strconcat("time_", library->name, NULL),
-                        *title = g_strconcat("Time in ", library->name, NULL);
+        g_autofree char *name = g_strconcat("time_", library->name, nullptr),
+                        *title = g_strconcat("Time in ", library->name, nullptr);
         add_metric(metrics, name, title,
                    (Metric){.type = "DOUBLE", .unit = "sec", .cell = CELL_SELF, .owner = library});
     }
@@ -143,10 +144,10 @@ static void begin_member(const Writer *writer, const char *name, uint64_t size)
     if (size >= UINT64_C(1) << 33)
         draft_abandon(writer->draft,
                       "Cube's format ends at 8 GiB a metric; choose ranks with --rank");
-    char header[BLOCK] = {0};
+    char header[BLOCK] = {};
     g_strlcpy(header, name, 100);
     g_snprintf(header + 100, 57, "0000644%c0000000%c0000000%c%011jo%c%011jo%c        ", 0, 0, 0,
-               (uintmax_t)size, 0, (uintmax_t)time(NULL), 0);
+               (uintmax_t)size, 0, (uintmax_t)time(nullptr), 0);
     header[156] = '0';
     g_snprintf(header + 257, 9, "ustar%c00", 0);
     unsigned sum = 0;
@@ -262,5 +263,5 @@ void export_cube(Folder *folder, const ReadOptions *options, const char *output)
     g_autoptr(GPtrArray) nodes = walk(run, false);
     add_member(&writer, "anchor.xml", cube_anchor(run, metrics, locations, nodes));
     pad(&writer, (size_t)2 * BLOCK);
-    draft_commit(writer.draft, NULL);
+    draft_commit(writer.draft, nullptr);
 }

@@ -32,7 +32,7 @@ static void add_metrics(GString *xml, const GArray *metrics)
 static void add_regions(GString *xml, const Run *run)
 {
     for (guint i = 0; i <= run->functions->len; i++) {
-        const RunFunction *function = i ? run->functions->pdata[i - 1] : NULL;
+        const RunFunction *function = i ? run->functions->pdata[i - 1] : nullptr;
         g_autofree char *library = name_for_xml(function ? function->library->name : "");
         g_string_append_printf(xml, "<region id=\"%u\" mod=\"%s\" begin=\"-1\" end=\"-1\">", i,
                                library);
@@ -50,7 +50,7 @@ static void add_nodes(GString *xml, const GPtrArray *nodes)
         const Node *node = nodes->pdata[i];
         const unsigned next = i + 1 < nodes->len ? ((const Node *)nodes->pdata[i + 1])->depth : 0;
         g_autofree char *file =
-            node->site && node->site->file ? name_for_xml(node->site->file) : NULL;
+            node->site && node->site->file ? name_for_xml(node->site->file) : nullptr;
         g_string_append_printf(xml, "<cnode id=\"%u\"", i);
         if (file)
             g_string_append_printf(xml, " line=\"%d\" mod=\"%s\"", node->site->line, file);

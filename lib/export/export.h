@@ -10,7 +10,7 @@ typedef void Exporter(Folder *folder, const ReadOptions *options, const char *ou
 Exporter export_otf2, export_chrome, export_paraver, export_cube, export_tau, export_callgrind,
     export_folded;
 
-/* Finds the format by its name and exports. `output` may be NULL. Returns the exit status. */
+/* Finds the format by its name and exports. `output` may be nullptr. Returns the exit status. */
 int export_run(Folder *folder, const ReadOptions *options, const char *format, const char *output);
 
 #endif

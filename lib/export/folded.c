@@ -25,7 +25,7 @@ void export_folded(Folder *folder, const ReadOptions *options, const char *outpu
     g_autoptr(Run) run = run_read(folder, options);
     g_autoptr(GPtrArray) rows = rows_of_tree(run, &(ViewOptions){.sort = SORT_NAME});
     g_autofree gsize *lengths = g_new(gsize, rows->len + 1);
-    g_autoptr(GString) stack = g_string_new(NULL);
+    g_autoptr(GString) stack = g_string_new(nullptr);
     Draft *draft = draft_open(output);
     add_frame(stack, run->program_name);
     lengths[0] = stack->len;
@@ -38,5 +38,5 @@ void export_folded(Folder *folder, const ReadOptions *options, const char *outpu
         if (row->node)
             write_stack(draft_stream(draft), run, stack, &row->figures);
     }
-    draft_commit(draft, NULL);
+    draft_commit(draft, nullptr);
 }

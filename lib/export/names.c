@@ -5,10 +5,10 @@
 static char *escape(const char *text, const char *special)
 {
     static const char *const entities[] = {"&amp;", "&lt;", "&gt;", "&quot;", "&apos;"};
-    GString *result = g_string_new(NULL);
+    GString *result = g_string_new(nullptr);
     for (; *text; text = g_utf8_next_char(text)) {
         const gunichar letter = g_utf8_get_char(text);
-        const char *found = letter < 0x80 ? strchr(special, (int)letter) : NULL;
+        const char *found = letter < 0x80 ? strchr(special, (int)letter) : nullptr;
         if (found)
             g_string_append(result, entities[found - special]);
         else

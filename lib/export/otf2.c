@@ -10,7 +10,8 @@
 
 #include <otf2/otf2.h>
 
-enum { EVENT_CHUNK = 1 << 20, DEFINITION_CHUNK = 4 << 20 };
+constexpr int EVENT_CHUNK = 1 << 20;
+constexpr int DEFINITION_CHUNK = 4 << 20;
 enum { WORLD, PARAMETER_SENT = 0, PARAMETER_RECEIVED };
 
 typedef struct {
@@ -24,35 +25,29 @@ typedef struct {
     OTF2_StringRef strings;
 } Writer;
 
-static OTF2_ErrorCode fail(void *draft, const char *file G_GNUC_UNUSED, uint64_t line G_GNUC_UNUSED,
-                           const char *function G_GNUC_UNUSED, OTF2_ErrorCode code,
-                           const char *format G_GNUC_UNUSED, va_list arguments G_GNUC_UNUSED)
+static OTF2_ErrorCode fail(void *draft, const char *, uint64_t, const char *, OTF2_ErrorCode code,
+                           const char *, va_list)
 {
     if (code > OTF2_SUCCESS)
         draft_abandon(draft, OTF2_Error_GetDescription(code));
     return code;
 }
 
-static OTF2_FlushType always_flush(void *data G_GNUC_UNUSED, OTF2_FileType type G_GNUC_UNUSED,
-                                   OTF2_LocationRef location G_GNUC_UNUSED,
-                                   void *caller G_GNUC_UNUSED, bool last G_GNUC_UNUSED)
+static OTF2_FlushType always_flush(void *, OTF2_FileType, OTF2_LocationRef, void *, bool)
 {
     return OTF2_FLUSH;
 }
 
 /* Refusing a second chunk makes the library write out the first. */
-static void *lend_chunk(void *data G_GNUC_UNUSED, OTF2_FileType type G_GNUC_UNUSED,
-                        OTF2_LocationRef location G_GNUC_UNUSED, void **chunk, uint64_t size)
+static void *lend_chunk(void *, OTF2_FileType, OTF2_LocationRef, void **chunk, uint64_t size)
 {
-    return *chunk ? NULL : (*chunk = g_malloc(size));
+    return *chunk ? nullptr : (*chunk = g_malloc(size));
 }
 
-static void take_chunk(void *data G_GNUC_UNUSED, OTF2_FileType type G_GNUC_UNUSED,
-                       OTF2_LocationRef location G_GNUC_UNUSED, void **chunk,
-                       bool last G_GNUC_UNUSED)
+static void take_chunk(void *, OTF2_FileType, OTF2_LocationRef, void **chunk, bool)
 {
     g_free(*chunk);
-    *chunk = NULL;
+    *chunk = nullptr;
 }
 
 static void write_counters(const Writer *writer, const Event *event)
@@ -64,7 +59,7 @@ static void write_counters(const Writer *writer, const Event *event)
         values[i].unsigned_int = event->counts[i];
     }
     if (writer->trace->run->counters->len)
-        OTF2_EvtWriter_Metric(writer->events, NULL, event->time, 0,
+        OTF2_EvtWriter_Metric(writer->events, nullptr, event->time, 0,
                               (uint8_t)writer->trace->run->counters->len, types, values);
 }
 
@@ -74,20 +69,20 @@ static void write_event(const Event *event, void *context)
     writer->end = MAX(writer->end, event->time);
     if (event->kind == EVENT_ENTER || event->kind == EVENT_LEAVE) {
         (event->kind == EVENT_ENTER ? OTF2_EvtWriter_Enter : OTF2_EvtWriter_Leave)(
-            writer->events, NULL, event->time, event->node->function->number);
+            writer->events, nullptr, event->time, event->node->function->number);
     } else if (event->kind == EVENT_COUNTERS) {
         write_counters(writer, event);
     } else if (event->kind == EVENT_COLLECTIVE) {
-        OTF2_EvtWriter_ParameterUnsignedInt(writer->events, NULL, event->time, PARAMETER_SENT,
+        OTF2_EvtWriter_ParameterUnsignedInt(writer->events, nullptr, event->time, PARAMETER_SENT,
                                             event->sent);
-        OTF2_EvtWriter_ParameterUnsignedInt(writer->events, NULL, event->time, PARAMETER_RECEIVED,
-                                            event->received);
+        OTF2_EvtWriter_ParameterUnsignedInt(writer->events, nullptr, event->time,
+                                            PARAMETER_RECEIVED, event->received);
     } else {
         const guint place =
             GPOINTER_TO_UINT(g_hash_table_lookup(writer->places, GUINT_TO_POINTER(event->peer)));
         if (place)
             (event->kind == EVENT_SEND ? OTF2_EvtWriter_MpiSend : OTF2_EvtWriter_MpiRecv)(
-                writer->events, NULL, event->time, place - 1, WORLD, event->tag, event->sent);
+                writer->events, nullptr, event->time, place - 1, WORLD, event->tag, event->sent);
     }
 }
 
@@ -215,10 +210,10 @@ static void define_counters(Writer *writer)
 
 void export_otf2(Folder *folder, const ReadOptions *options, const char *output)
 {
-    static const OTF2_FlushCallbacks flushing = {always_flush, NULL};
+    static const OTF2_FlushCallbacks flushing = {always_flush, nullptr};
     static const OTF2_MemoryCallbacks memory = {lend_chunk, take_chunk};
     g_autoptr(Trace) trace = trace_require(folder, options);
-    g_autoptr(GHashTable) places = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) places = g_hash_table_new(nullptr, nullptr);
     g_autoptr(GArray) masters = g_array_new(FALSE, FALSE, sizeof(uint64_t));
     g_autofree uint64_t *counts = g_new(uint64_t, trace->tracks->len);
     for (uint64_t i = 0; i < trace->tracks->len; i++) {
@@ -234,8 +229,8 @@ void export_otf2(Folder *folder, const ReadOptions *options, const char *output)
     OTF2_Archive *archive =
         OTF2_Archive_Open(draft_folder(draft), "traces", OTF2_FILEMODE_WRITE, EVENT_CHUNK,
                           DEFINITION_CHUNK, OTF2_SUBSTRATE_POSIX, OTF2_COMPRESSION_NONE);
-    OTF2_Archive_SetFlushCallbacks(archive, &flushing, NULL);
-    OTF2_Archive_SetMemoryCallbacks(archive, &memory, NULL);
+    OTF2_Archive_SetFlushCallbacks(archive, &flushing, nullptr);
+    OTF2_Archive_SetMemoryCallbacks(archive, &memory, nullptr);
     OTF2_Archive_SetSerialCollectiveCallbacks(archive);
     OTF2_Archive_SetCreator(archive, "wrapcc " WRAP_VERSION);
     write_tracks(&writer, archive);
@@ -249,5 +244,5 @@ void export_otf2(Folder *folder, const ReadOptions *options, const char *output)
         define_messages(&writer);
     define_counters(&writer);
     OTF2_Archive_Close(archive);
-    draft_commit(draft, NULL);
+    draft_commit(draft, nullptr);
 }

@@ -3,8 +3,7 @@
 
 #include "lib/basics/diagnostics.h"
 
-void export_otf2(Folder *folder G_GNUC_UNUSED, const ReadOptions *options G_GNUC_UNUSED,
-                 const char *output G_GNUC_UNUSED)
+void export_otf2(Folder *, const ReadOptions *, const char *)
 {
     die("--format=otf2: this wrapprof was built without the OTF2 library; install OTF2 3 (on "
         "Debian, "

@@ -161,7 +161,7 @@ static GPtrArray *write_header(const Writer *writer)
     FILE *file = draft_stream(writer->draft);
     GPtrArray *hosts = words_new();
     g_autofree guint *threads = g_new0(guint, tracks->len);
-    g_autoptr(GString) tasks = g_string_new(NULL);
+    g_autoptr(GString) tasks = g_string_new(nullptr);
     guint count = 0;
     for (guint i = 0; i < tracks->len; i++) {
         const Track *track = tracks->pdata[i];
@@ -189,7 +189,7 @@ static void write_label(FILE *file, const char *text)
 
 static void write_labels(const Run *run, const char *base)
 {
-    g_autofree char *path = g_strconcat(base, ".pcf", NULL);
+    g_autofree char *path = g_strconcat(base, ".pcf", nullptr);
     Draft *draft = draft_open(path);
     FILE *file = draft_stream(draft);
     fprintf(file,
@@ -210,12 +210,12 @@ static void write_labels(const Run *run, const char *base)
         fprintf(file, "%u ", i + 1);
         write_label(file, ((const RunFunction *)run->functions->pdata[i])->name);
     }
-    draft_commit(draft, NULL);
+    draft_commit(draft, nullptr);
 }
 
 static void write_rows(const Trace *trace, const GPtrArray *hosts, const char *base)
 {
-    g_autofree char *path = g_strconcat(base, ".row", NULL);
+    g_autofree char *path = g_strconcat(base, ".row", nullptr);
     Draft *draft = draft_open(path);
     FILE *file = draft_stream(draft);
     fprintf(file, "LEVEL NODE SIZE %u\n", hosts->len);
@@ -227,7 +227,7 @@ static void write_rows(const Trace *trace, const GPtrArray *hosts, const char *b
         g_autofree char *process = name_of_process(trace->run, track->member, track->process);
         fprintf(file, "%s thread %u\n", process, track->member.thread);
     }
-    draft_commit(draft, NULL);
+    draft_commit(draft, nullptr);
 }
 
 void export_paraver(Folder *folder, const ReadOptions *options, const char *output)
@@ -236,7 +236,7 @@ void export_paraver(Folder *folder, const ReadOptions *options, const char *outp
     const Run *run = trace->run;
     g_autofree char *base =
         g_strndup(output, strlen(output) - (g_str_has_suffix(output, ".prv") ? 4 : 0));
-    g_autofree char *path = g_strconcat(base, ".prv", NULL);
+    g_autofree char *path = g_strconcat(base, ".prv", nullptr);
     g_autofree int *state_of = g_new(int, run->functions->len);
     g_autofree Lane *lanes = g_new0(Lane, trace->tracks->len);
     for (guint i = 0; i < run->functions->len; i++)
@@ -256,7 +256,7 @@ void export_paraver(Folder *folder, const ReadOptions *options, const char *outp
     g_autoptr(GPtrArray) hosts = write_header(&writer);
     trace_replay(trace, write_event, &writer);
     progress_end();
-    draft_commit(draft, NULL);
+    draft_commit(draft, nullptr);
     write_labels(run, base);
     write_rows(trace, hosts, base);
 }

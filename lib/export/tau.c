@@ -10,7 +10,9 @@
 #include <errno.h>
 #include <string.h>
 
-enum { METRICS = 1 + WRAP_MAX_COUNTERS, LONGEST_NAME = 4000, LONGEST_PATH = 60000 };
+constexpr int METRICS = 1 + WRAP_MAX_COUNTERS;
+constexpr int LONGEST_NAME = 4000;
+constexpr int LONGEST_PATH = 60000;
 
 typedef struct {
     char *name, *groups;
@@ -45,14 +47,14 @@ static char *clean(const char *text)
 static GPtrArray *time_nodes(const Run *run, const ThreadView *thread, guint metrics)
 {
     GPtrArray *timers = g_ptr_array_new_with_free_func(timer_free);
-    g_autoptr(GHashTable) by_node = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) by_node = g_hash_table_new(nullptr, nullptr);
     for (const ThreadNode *node = thread->first; node; node = node->next) {
         Timer *timer = g_new0(Timer, 1), *parent = g_hash_table_lookup(by_node, node->parent);
         g_autofree char *name = clean(parent ? node->node->function->name : run->program_name);
-        const char *above = parent ? parent->name : NULL;
+        const char *above = parent ? parent->name : nullptr;
         while (above && strlen(above) > LONGEST_PATH - LONGEST_NAME)
             above = strstr(above, " => ") + 4;
-        timer->name = above ? g_strconcat(above, " => ", name, NULL) : g_strdup(name);
+        timer->name = above ? g_strconcat(above, " => ", name, nullptr) : g_strdup(name);
         timer->groups = g_strdelimit(
             clean(parent ? node->node->function->library->name : "TAU_DEFAULT"), "| ", '_');
         timer->calls = parent ? node->values[MEASURE_CALLS] : 1;
@@ -78,7 +80,8 @@ static void add_to(GPtrArray *lines, GHashTable *by_name, const char *name, cons
     if (!line) {
         line = g_new0(Timer, 1);
         line->name = g_strdup(name);
-        line->groups = g_strconcat(strstr(name, " => ") ? "TAU_CALLPATH|" : "", part->groups, NULL);
+        line->groups =
+            g_strconcat(strstr(name, " => ") ? "TAU_CALLPATH|" : "", part->groups, nullptr);
         g_hash_table_insert(by_name, line->name, line);
         g_ptr_array_add(lines, line);
     }
@@ -116,7 +119,7 @@ static void write_file(const Writer *writer, const char *metric, const GPtrArray
                         writer->metrics > 1 ? "MULTI__" : "", writer->metrics > 1 ? name : "");
     g_autofree char *path =
         g_strdup_printf("%s/profile.%d.0.%d", folder, writer->node, writer->thread);
-    FILE *file = g_mkdir_with_parents(folder, 0777) == 0 ? fopen(path, "we") : NULL;
+    FILE *file = g_mkdir_with_parents(folder, 0777) == 0 ? fopen(path, "we") : nullptr;
     if (!file)
         draft_abandon(writer->draft, g_strerror(errno));
     fprintf(
@@ -155,5 +158,5 @@ void export_tau(Folder *folder, const ReadOptions *options, const char *output)
     run_free(run_read(folder,
                       &(ReadOptions){options->rank, options->thread, true, write_thread, &writer}));
     progress_end();
-    draft_commit(writer.draft, NULL);
+    draft_commit(writer.draft, nullptr);
 }

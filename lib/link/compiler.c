@@ -9,7 +9,7 @@
 #include <string.h>
 
 #define DEPTH_VARIABLE "WRAPCC_DEPTH"
-enum { DEEPEST = 4 };
+constexpr int DEEPEST = 4;
 
 static bool is_input_name(const char *word)
 {
@@ -35,7 +35,8 @@ static bool is_this_program(const char *path)
     return file_same(path, file_of_command());
 }
 
-/* wrapcc may stand on PATH under a compiler's name. Returns NULL if there is nothing behind it. */
+/* wrapcc may stand on PATH under a compiler's name. Returns nullptr if there is nothing behind it.
+ */
 static char *find_other_than_us(const char *name)
 {
     g_autofree char *first = g_find_program_in_path(name);
@@ -45,11 +46,11 @@ static char *find_other_than_us(const char *name)
     if (!strchr(name, '/') && !g_str_has_prefix(name, "wrap") && getenv("PATH"))
         words_add_split(folders, getenv("PATH"), ":");
     for (guint i = 0; i < folders->len; i++) {
-        g_autofree char *path = g_build_filename(folders->pdata[i], name, NULL);
+        g_autofree char *path = g_build_filename(folders->pdata[i], name, nullptr);
         if (g_file_test(path, G_FILE_TEST_IS_EXECUTABLE) && !is_this_program(path))
             return g_steal_pointer(&path);
     }
-    return NULL;
+    return nullptr;
 }
 
 static void add_unless_us(GPtrArray *compiler, const char *name)
@@ -60,7 +61,7 @@ static void add_unless_us(GPtrArray *compiler, const char *name)
 }
 
 /* How many drivers are running above this one. */
-static int enter_nesting(void)
+static int enter_nesting()
 {
     const char *value = getenv(DEPTH_VARIABLE);
     const int depth = value ? (int)strlen(value) : 0;
@@ -81,11 +82,11 @@ GPtrArray *compiler_choose(GPtrArray *arguments, const char *variable, const cha
         g_ptr_array_remove_index(arguments, 0);
     }
     /* Deeper down, the variable's compiler may be the one that called us, as mpicc can. */
-    const char *value = depth || compiler->len ? NULL : getenv(variable);
-    g_auto(GStrv) words = NULL;
+    const char *value = depth || compiler->len ? nullptr : getenv(variable);
+    g_auto(GStrv) words = nullptr;
     if (value && strchr(value, '/') && g_file_test(value, G_FILE_TEST_IS_EXECUTABLE))
         add_unless_us(compiler, value);
-    else if (value && g_shell_parse_argv(value, NULL, &words, NULL))
+    else if (value && g_shell_parse_argv(value, nullptr, &words, nullptr))
         for (char **word = words; *word; word++)
             add_unless_us(compiler, *word);
     if (!compiler->len)

@@ -3,7 +3,6 @@
 #define WRAP_COMPILER_H
 
 #include <glib.h>
-#include <stdbool.h>
 
 /* Returns the words that run the compiler, such as `ccache gcc`. They are taken off the front of
  * `arguments` if they stand there; else `variable` or `fallback` gives them. The result never leads

@@ -44,10 +44,11 @@ static bool divert_named_linker(GPtrArray *arguments, const char *folder)
             (!kind || words_index(WORDS("", "ld", "bfd", "gold", "lld", "mold"), kind) >= 0))
             continue;
         g_autofree char *linker =
-            path || *kind == '/' ? g_strdup(path ? path : kind) : g_strconcat("ld.", kind, NULL);
+            path || *kind == '/' ? g_strdup(path ? path : kind) : g_strconcat("ld.", kind, nullptr);
         setenv(REQUEST_LINKER, linker, 1);
-        char *ours = g_strconcat(path ? "--ld-path=" : "-fuse-ld=", folder,
-                                 strstr(string_basename(linker), "lld") ? "/ld.lld" : "/ld", NULL);
+        char *ours =
+            g_strconcat(path ? "--ld-path=" : "-fuse-ld=", folder,
+                        strstr(string_basename(linker), "lld") ? "/ld.lld" : "/ld", nullptr);
         g_free(arguments->pdata[i]);
         arguments->pdata[i] = ours;
         changed = true;
@@ -73,23 +74,24 @@ static void export_compiler(const GPtrArray *compiler, const GPtrArray *argument
 
 static bool is_linked_file(const char *path)
 {
-    const char *why = NULL;
+    const char *why = nullptr;
     g_autoptr(GBytes) file = file_try_map(path, &why);
-    const Elf64_Ehdr *header =
-        file && g_bytes_get_size(file) >= sizeof *header ? g_bytes_get_data(file, NULL) : NULL;
+    const Elf64_Ehdr *header = file && g_bytes_get_size(file) >= sizeof *header
+                                   ? g_bytes_get_data(file, nullptr)
+                                   : nullptr;
     return header && memcmp(header->e_ident, ELFMAG, SELFMAG) == 0 && header->e_type != ET_REL &&
            header->e_machine != EM_CUDA;
 }
 
 /* A link that went around our linker must not pass for a wrapped one. */
-static _Noreturn void link_and_check(const GPtrArray *command, const char *output)
+[[noreturn]] static void link_and_check(const GPtrArray *command, const char *output)
 {
     int receipt = -1;
     g_autofree char *receipt_path = command_memory_file(&receipt);
     setenv(REQUEST_RECEIPT, receipt_path, 1);
-    struct stat before = {0}, after = {0};
+    struct stat before = {}, after = {};
     stat(output, &before);
-    const int status = command_wait(command_start(command, NULL));
+    const int status = command_wait(command_start(command, nullptr));
     if (status == 0 && lseek(receipt, 0, SEEK_END) == 0 && stat(output, &after) == 0 &&
         memcmp(&before.st_ctim, &after.st_ctim, sizeof after.st_ctim) != 0 &&
         is_linked_file(output)) {
@@ -128,9 +130,9 @@ void driver_run(GPtrArray *arguments, const char *variable, const char *fallback
         }
         /* Compilers look there for their linker too, after the folders from -B. */
         if (compiler_is_nvcc(command) || compiler_is_flang(command))
-            command_extend_variable("COMPILER_PATH", folder, NULL);
+            command_extend_variable("COMPILER_PATH", folder, nullptr);
         else
-            g_ptr_array_add(command, g_strconcat("-B", folder, "/", NULL));
+            g_ptr_array_add(command, g_strconcat("-B", folder, "/", nullptr));
     }
     if (request.source && !compiler_is_probed(expanded))
         compiler_add_instrumentation(command);

@@ -6,6 +6,6 @@
 
 /* Runs the compiler, which `variable` or else `fallback` names unless the arguments do, and ends as
  * it does. */
-_Noreturn void driver_run(GPtrArray *arguments, const char *variable, const char *fallback);
+[[noreturn]] void driver_run(GPtrArray *arguments, const char *variable, const char *fallback);
 
 #endif

@@ -20,15 +20,15 @@ static const char *take_word(Parser *parser)
     return parser->next < parser->words->len ? parser->words->pdata[parser->next++] : "";
 }
 
-/* Returns the option's value if `word` is that option. `letter` may be 0, and `name` NULL. */
+/* Returns the option's value if `word` is that option. `letter` may be 0, and `name` nullptr. */
 static const char *value_of(Parser *parser, const char *word, char letter, const char *name)
 {
-    const char *rest = name ? words_after(word + strspn(word, "-"), name) : NULL;
+    const char *rest = name ? words_after(word + strspn(word, "-"), name) : nullptr;
     if (rest && (!*rest || *rest == '='))
         return *rest ? rest + 1 : take_word(parser);
     if (letter && word[1] == letter)
         return word[2] ? word + 2 : take_word(parser);
-    return NULL;
+    return nullptr;
 }
 
 static bool is_any(const char *word, const char *const *names)
@@ -79,7 +79,7 @@ static bool take_state(Parser *parser, const char *word)
 static void take_option(Parser *parser, guint first, const char *word)
 {
     Line *line = parser->line;
-    const char *value = NULL;
+    const char *value = nullptr;
     if (takes_other_value(word))
         take_word(parser);
     else if ((value = value_of(parser, word, 0, "rpath")))
@@ -87,21 +87,21 @@ static void take_option(Parser *parser, guint first, const char *word)
     else if ((value = value_of(parser, word, 'L', "library-path")))
         words_add(parser->folders, value);
     else if ((value = value_of(parser, word, 'l', "library")))
-        add_input(parser, first, g_strconcat("-l", value, NULL), false);
+        add_input(parser, first, g_strconcat("-l", value, nullptr), false);
     else if ((value = value_of(parser, word, 'T', "script")))
         add_input(parser, first, g_strdup(value), true);
     else if ((value = value_of(parser, word, 0, "plugin")))
         line->plugin = value;
     else if ((value = value_of(parser, word, 0, "sysroot")))
         line->search.sysroot = value;
-    else if ((value = value_of(parser, word, 'z', NULL)))
+    else if ((value = value_of(parser, word, 'z', nullptr)))
         line->rebinds |= strcmp(value, "muldefs") == 0;
     else if (value_of(parser, word, 0, "wrap") || value_of(parser, word, 0, "defsym") ||
              is_any(word, WORDS("allow-multiple-definition")))
         line->rebinds = true;
     else if (strcmp(word, "-m") == 0 || g_str_has_prefix(word, "-melf") ||
              g_str_has_prefix(word, "-maarch64") || g_str_has_prefix(word, "-marm"))
-        line->emulation = value_of(parser, word, 'm', NULL);
+        line->emulation = value_of(parser, word, 'm', nullptr);
 }
 
 void line_parse(Line *line, const GPtrArray *words)

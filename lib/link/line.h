@@ -17,7 +17,7 @@ typedef struct {
     GPtrArray *objects; /* the words that end in `.o`, which are no inputs */
     Search search;
     GPtrArray *run_paths;
-    const char *emulation; /* NULL if none is given */
+    const char *emulation; /* nullptr if none is given */
     const char *plugin;    /* the same */
     bool makes_program;
     bool rebinds; /* an option may send a name elsewhere than to its one definition */

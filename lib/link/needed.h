@@ -3,7 +3,6 @@
 #define WRAP_NEEDED_H
 
 #include <glib.h>
-#include <stdbool.h>
 
 /* The name that a shared library is loaded by: its DT_SONAME, or else its path. */
 char *needed_name_of(const char *path);

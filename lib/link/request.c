@@ -15,7 +15,7 @@ bool request_is_option(const char *word)
 static const char *variable(const char *name)
 {
     const char *value = getenv(name);
-    return value && *value ? value : NULL;
+    return value && *value ? value : nullptr;
 }
 
 static bool is_on(const char *name)
@@ -44,12 +44,12 @@ static const char *value_of(const char *word, const char *option)
     const char *rest = words_after(word, option);
     if (rest && (!*rest || strcmp(rest, "=") == 0))
         die_of_usage("%s: needs a value; write %s=VALUE", word, option);
-    return rest && *rest == '=' ? rest + 1 : NULL;
+    return rest && *rest == '=' ? rest + 1 : nullptr;
 }
 
 static void take_option(Request *request, const char *word)
 {
-    const char *value = NULL;
+    const char *value = nullptr;
     if ((value = value_of(word, "--wrap")))
         add_names(request, value);
     else if ((value = value_of(word, "--wrap-scope")))

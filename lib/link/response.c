@@ -50,9 +50,9 @@ void response_collapse(GPtrArray *words, guint first)
     int descriptor = -1;
     g_autofree char *path = command_memory_file(&descriptor);
     FILE *file = fdopen(dup(descriptor), "w");
-    g_ptr_array_add(words, NULL);
+    g_ptr_array_add(words, nullptr);
     if (!file || writeargv((char **)words->pdata + first, file) != 0 || fclose(file) != 0)
         die("cannot write a response file: %s", g_strerror(errno));
     g_ptr_array_set_size(words, (int)first);
-    g_ptr_array_add(words, g_strconcat("@", path, NULL));
+    g_ptr_array_add(words, g_strconcat("@", path, nullptr));
 }

@@ -3,9 +3,9 @@
 #define WRAP_RESPONSE_H
 
 #include <glib.h>
-#include <stdbool.h>
 
-enum { RESPONSE_MAX_SIZE = 256 << 20, RESPONSE_MAX_DEPTH = 64 };
+constexpr int RESPONSE_MAX_SIZE = 256 << 20;
+constexpr int RESPONSE_MAX_DEPTH = 64;
 
 /* Returns the words with each response file replaced by its own, at any depth. An `@word` that
  * names no regular file stays, as it does for gcc. Dies if a file is binary or includes itself. */

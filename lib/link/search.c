@@ -10,11 +10,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { PEEK = 4096 };
+constexpr int PEEK = 4096;
 
 FileKind search_kind_of(const char *path)
 {
-    const char *why = NULL;
+    const char *why = nullptr;
     g_autoptr(GBytes) bytes = file_try_map(path, &why);
     if (!bytes)
         return FILE_OTHER;
@@ -39,7 +39,7 @@ char *search_short_name(const char *word)
 static char *under_sysroot(const Search *search, const char *path)
 {
     const char *rest = path[0] == '=' ? path + 1 : words_after(path, "$SYSROOT");
-    return rest ? g_strconcat(search->sysroot, rest, NULL) : g_strdup(path);
+    return rest ? g_strconcat(search->sysroot, rest, nullptr) : g_strdup(path);
 }
 
 void search_add_folder(Search *search, const char *folder)
@@ -67,7 +67,7 @@ void search_add_built_in_folders(Search *search)
 /* The linker passes over a library for another processor. It goes by the first object in it. */
 static bool is_usable(const Search *search, const char *path)
 {
-    const char *why = NULL;
+    const char *why = nullptr;
     g_autoptr(GBytes) bytes = file_try_map(path, &why);
     if (!bytes)
         return false;
@@ -75,9 +75,9 @@ static bool is_usable(const Search *search, const char *path)
     static const char after_header[] = "`\n" ELFMAG;
     const char *member = file.size >= 2 && memcmp(file.data, "!<", 2) == 0
                              ? memmem(file.data, file.size, after_header, sizeof after_header - 1)
-                             : NULL;
+                             : nullptr;
     const size_t start = member ? (size_t)(member - file.data) + 2 : 0;
-    Elf64_Ehdr header = {0};
+    Elf64_Ehdr header = {};
     memcpy(&header, file.data + start, MIN(sizeof header, file.size - start));
     return memcmp(header.e_ident, ELFMAG, SELFMAG) != 0 ||
            (header.e_ident[EI_CLASS] == ELFCLASS64 && header.e_machine == search->machine);
@@ -87,24 +87,24 @@ char *search_library(const Search *search, const char *name, bool static_only)
 {
     g_autoptr(GPtrArray) files = words_new();
     if (name[0] != ':' && !static_only)
-        g_ptr_array_add(files, g_strconcat("lib", name, ".so", NULL));
+        g_ptr_array_add(files, g_strconcat("lib", name, ".so", nullptr));
     g_ptr_array_add(files,
-                    name[0] == ':' ? g_strdup(name + 1) : g_strconcat("lib", name, ".a", NULL));
+                    name[0] == ':' ? g_strdup(name + 1) : g_strconcat("lib", name, ".a", nullptr));
     for (guint i = 0; i < search->folders->len; i++)
         for (guint j = 0; j < files->len; j++) {
             g_autofree char *path =
-                g_build_filename(search->folders->pdata[i], files->pdata[j], NULL);
+                g_build_filename(search->folders->pdata[i], files->pdata[j], nullptr);
             if (is_usable(search, path))
                 return g_steal_pointer(&path);
         }
-    return NULL;
+    return nullptr;
 }
 
 static bool is_in_sysroot(const Search *search, const char *path)
 {
-    g_autofree char *root = *search->sysroot ? realpath(search->sysroot, NULL) : NULL;
-    g_autofree char *real = realpath(path, NULL);
-    const char *rest = root && real ? words_after(real, root) : NULL;
+    g_autofree char *root = *search->sysroot ? realpath(search->sysroot, nullptr) : nullptr;
+    g_autofree char *real = realpath(path, nullptr);
+    const char *rest = root && real ? words_after(real, root) : nullptr;
     return rest && *rest == '/';
 }
 
@@ -114,13 +114,13 @@ char *search_for_script(const Search *search, const char *script, const char *wo
     if (g_str_has_prefix(word, "-l"))
         return search_library(search, word + 2, static_only);
     if (word[0] == '/' && is_in_sysroot(search, script))
-        return g_strconcat(search->sysroot, word, NULL);
+        return g_strconcat(search->sysroot, word, nullptr);
     if (word[0] == '/' || word[0] == '=' || word[0] == '$')
         return under_sysroot(search, word);
     g_autofree char *folder = g_path_get_dirname(script);
-    g_autofree char *beside = g_build_filename(folder, word, NULL);
+    g_autofree char *beside = g_build_filename(folder, word, nullptr);
     if (is_usable(search, beside))
         return g_steal_pointer(&beside);
-    g_autofree char *exact = g_strconcat(":", word, NULL);
+    g_autofree char *exact = g_strconcat(":", word, nullptr);
     return is_usable(search, word) ? g_strdup(word) : search_library(search, exact, static_only);
 }

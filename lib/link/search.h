@@ -3,7 +3,6 @@
 #define WRAP_SEARCH_H
 
 #include <glib.h>
-#include <stdbool.h>
 #include <stdint.h>
 
 typedef enum { FILE_OTHER, FILE_ARCHIVE, FILE_SHARED, FILE_SCRIPT } FileKind;
@@ -12,7 +11,7 @@ typedef struct {
     GPtrArray *folders;
     const char *sysroot; /* "" if there is none */
     uint16_t machine;
-    const GPtrArray *linker; /* the command that knows the built-in folders; NULL once asked */
+    const GPtrArray *linker; /* the command that knows the built-in folders; nullptr once asked */
 } Search;
 
 FileKind search_kind_of(const char *path);
@@ -24,9 +23,9 @@ void search_add_folder(Search *search, const char *folder);
 /* Adds the folders that GNU ld searches unasked. That takes a run of it. */
 void search_add_built_in_folders(Search *search);
 
-/* The file for `-lNAME` or `-l:FILE`, given what follows the `-l`; or NULL. */
+/* The file for `-lNAME` or `-l:FILE`, given what follows the `-l`; or nullptr. */
 char *search_library(const Search *search, const char *name, bool static_only);
-/* The file for a word in the script at `script`; or NULL. */
+/* The file for a word in the script at `script`; or nullptr. */
 char *search_for_script(const Search *search, const char *script, const char *word,
                         bool static_only);
 

@@ -3,7 +3,11 @@
 #include "lib/basics/progress.h"
 #include "lib/export/names.h"
 
-enum { MOST_BARS = 256, MOST_CELLS = 128, MOST_LANES = 64, ALL_STEPS = 160000, MOST_STEPS = 40000 };
+constexpr int MOST_BARS = 256;
+constexpr int MOST_CELLS = 128;
+constexpr int MOST_LANES = 64;
+constexpr int ALL_STEPS = 160000;
+constexpr int MOST_STEPS = 40000;
 
 typedef struct {
     Participant member;
@@ -83,7 +87,7 @@ json_t *lanes_matrix(const Run *run)
 
 /* Functions are numbered from 1 here, after the program's own code; NOTHING is outside the trace.
  */
-enum { NOTHING = -1 };
+constexpr int NOTHING = -1;
 
 typedef struct {
     uint64_t step, steps, time;

@@ -15,7 +15,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_MARKS = 120 };
+constexpr int MOST_MARKS = 120;
 
 static json_t *libraries_to_json(const Run *run)
 {
@@ -92,7 +92,7 @@ static json_t *source_to_json(const Run *run, const ViewOptions *options, const 
         for (guint i = next; i < file->marks->len && marks[i].line == line; i++)
             json_array_append_new(item, keys_add_figures(json_pack("{sssb}", "name", marks[i].name,
                                                                    "inlined", !marks[i].function),
-                                                         run, &(ViewOptions){0}, &marks[i].figures,
+                                                         run, &(ViewOptions){}, &marks[i].figures,
                                                          marks[i].spread));
         json_array_append_new(lines, item);
     }
@@ -128,7 +128,7 @@ static int write_escaped(const char *text, size_t size, void *file)
 
 static void copy_asset(FILE *file, const char *name)
 {
-    g_autofree char *relative = g_build_filename("share", "wrapcc", "page", name, NULL),
+    g_autofree char *relative = g_build_filename("share", "wrapcc", "page", name, nullptr),
                     *path = file_installed(relative);
     g_autoptr(GBytes) bytes = file_map(path);
     fwrite(span_of_bytes(bytes).data, 1, g_bytes_get_size(bytes), file);
@@ -163,7 +163,7 @@ int page_write(Folder *folder, const ReadOptions *read, ViewOptions view, const 
          *name; name++)
         copy_asset(file, *name);
     fputs("</script>\n", file);
-    draft_commit(draft, NULL);
+    draft_commit(draft, nullptr);
     json_decref(data);
     if (!output)
         puts(shown);

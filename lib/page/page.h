@@ -5,7 +5,7 @@
 #include "lib/report/view.h"
 #include "lib/run/read.h"
 
-/* `output` may be NULL, and `formulas` are as the user typed them. Returns the exit status. */
+/* `output` may be nullptr, and `formulas` are as the user typed them. Returns the exit status. */
 int page_write(Folder *folder, const ReadOptions *read, ViewOptions view, const GPtrArray *formulas,
                const char *output);
 

@@ -31,7 +31,7 @@ static int compare_rows(const void *left, const void *right, void *context)
 static json_t *add_figures(json_t *object, const Run *run, const ViewOptions *options,
                            const ArgumentRow *row)
 {
-    keys_add_figures(object, run, options, &row->figures, NULL);
+    keys_add_figures(object, run, options, &row->figures, nullptr);
     json_object_del(object, "counters");
     json_object_del(object, "derived");
     return object;
@@ -41,7 +41,7 @@ static GPtrArray *rows_of(const Run *run, const RunFunction *function, SortKey s
 {
     GPtrArray *rows = g_ptr_array_new();
     g_autoptr(GList) all =
-        function->by_arguments ? g_hash_table_get_values(function->by_arguments) : NULL;
+        function->by_arguments ? g_hash_table_get_values(function->by_arguments) : nullptr;
     for (const GList *next = all; next; next = next->next)
         g_ptr_array_add(rows, next->data);
     if (run->mode == WRAP_MODE_COUNT && sort != SORT_NAME)
@@ -53,7 +53,7 @@ static GPtrArray *rows_of(const Run *run, const RunFunction *function, SortKey s
 static void print_function(const Run *run, const Terminal *terminal, const RunFunction *function,
                            const ViewOptions *options)
 {
-    g_autofree char *title = g_strconcat(function->name, " by arguments", NULL);
+    g_autofree char *title = g_strconcat(function->name, " by arguments", nullptr);
     const Column columns[] = {
         {.title = title, .elastic = true},
         {.title = "calls", .right_aligned = true},
@@ -85,7 +85,7 @@ static void print_function(const Run *run, const Terminal *terminal, const RunFu
 void arguments_print(const Run *run, const Terminal *terminal, const GArray *lines,
                      const ViewOptions *options)
 {
-    g_autoptr(GHashTable) shown = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) shown = g_hash_table_new(nullptr, nullptr);
     Quota quota = {.limit = options->side_limit};
     for (guint i = 0; i < lines->len; i++) {
         const RunFunction *function = line_at(lines, i)->function;

@@ -18,10 +18,10 @@ char *balance_describe(const Run *run, const Terminal *terminal)
 {
     const double worth_telling = 0.05 * spread_mean(&run_root(run)->spread, MEASURE_INCLUSIVE);
     if (!run->ranks || run->members->len < 2 || run->mode == WRAP_MODE_COUNT)
-        return NULL;
+        return nullptr;
     const Spread *worst = &run->program->spread;
     const char *name = OWN_CODE;
-    const RunFunction *waiting = NULL;
+    const RunFunction *waiting = nullptr;
     for (guint i = 0; i < run->functions->len; i++) {
         const RunFunction *function = run->functions->pdata[i];
         if (!function->library->observed && excess(&function->spread) > excess(worst)) {
@@ -34,7 +34,7 @@ char *balance_describe(const Run *run, const Terminal *terminal)
     }
     if (excess(worst) <= worth_telling ||
         excess(worst) < 0.1 * spread_mean(worst, MEASURE_EXCLUSIVE))
-        return NULL;
+        return nullptr;
     const Statistic *time = &worst->of[MEASURE_EXCLUSIVE];
     g_autofree char *most = format_seconds(terminal, time->max),
                     *least = format_seconds(terminal, time->min);
@@ -86,7 +86,7 @@ static void add_row(Table *table, const Terminal *terminal, const Heading *headi
                  ratio = mean > 0 ? spread->of[measure].max / mean : 1;
     line_add_cells(table, line);
     table_add(table, STYLE_PLAIN,
-              heading->naming == NAME_RANK ? NULL : format_count(spread->count));
+              heading->naming == NAME_RANK ? nullptr : format_count(spread->count));
     table_add(table, STYLE_PLAIN, format_value(terminal, measure, mean));
     table_add(table, STYLE_PLAIN,
               format_value(terminal, measure, spread_deviation(spread, measure)));

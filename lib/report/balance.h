@@ -4,7 +4,7 @@
 
 #include "lib/report/lines.h"
 
-/* The worst imbalance between ranks, in a sentence; or NULL if none matters. */
+/* The worst imbalance between ranks, in a sentence; or nullptr if none matters. */
 char *balance_describe(const Run *run, const Terminal *terminal);
 /* `1.20 s (3)`: the least or the most, and its rank. */
 char *balance_extreme(const Terminal *terminal, const Spread *spread, Measure measure, bool most);

@@ -68,11 +68,12 @@ static char *key_of(const Line *line, GHashTable *counts, guint runs, guint run)
  * in one run, and none in another, is compared only as a whole. */
 static void drop_unmatchable_sites(const GPtrArray *lists)
 {
-    enum { SOME_NAMELESS = 1, ALL_NAMED = 2 };
-    g_autoptr(GHashTable) kinds = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    constexpr int SOME_NAMELESS = 1;
+    constexpr int ALL_NAMED = 2;
+    g_autoptr(GHashTable) kinds = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, nullptr);
     for (guint run = 0; run < lists->len; run++) {
         const GArray *lines = lists->pdata[run];
-        g_autoptr(GHashTable) nameless = g_hash_table_new(NULL, NULL);
+        g_autoptr(GHashTable) nameless = g_hash_table_new(nullptr, nullptr);
         for (guint i = 0; i < lines->len; i++)
             if (line_at(lines, i)->site && line_at(lines, i)->site->nameless)
                 g_hash_table_add(nameless, (void *)(uintptr_t)line_at(lines, i)->function);
@@ -128,7 +129,7 @@ GPtrArray *comparison_of(const GPtrArray *runs, Level level)
     if (level == BY_SITE)
         drop_unmatchable_sites(lists);
     g_autoptr(GHashTable) counts = count_lines(lists);
-    g_autoptr(GHashTable) by_key = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) by_key = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, nullptr);
     GPtrArray *rows = g_ptr_array_new_with_free_func(g_free);
     for (guint i = 0; i < runs->len; i++) {
         const Run *run = runs->pdata[i];

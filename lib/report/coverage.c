@@ -27,7 +27,7 @@ static GArray *sorted_functions(const UsedLibrary *library)
     GArray *functions = g_array_new(FALSE, FALSE, sizeof(UsedFunction));
     GHashTableIter all;
     g_hash_table_iter_init(&all, library->functions);
-    for (void *function; g_hash_table_iter_next(&all, NULL, &function);)
+    for (void *function; g_hash_table_iter_next(&all, nullptr, &function);)
         g_array_append_vals(functions, function, 1);
     g_array_sort(functions, compare_functions);
     return functions;
@@ -63,7 +63,7 @@ static GPtrArray *collect_notes(const Run *run, const GPtrArray *libraries)
 static void print_group(const Terminal *terminal, const GArray *functions, Usage usage,
                         unsigned limit)
 {
-    g_autofree char *title = g_strconcat("  ", phrases[usage], NULL);
+    g_autofree char *title = g_strconcat("  ", phrases[usage], nullptr);
     const Column columns[] = {{.title = title, .elastic = true},
                               {.title = "calls", .right_aligned = true}};
     Table *table = table_new(columns, G_N_ELEMENTS(columns));
@@ -72,8 +72,9 @@ static void print_group(const Terminal *terminal, const GArray *functions, Usage
         const UsedFunction *function = &g_array_index(functions, UsedFunction, i);
         if (function->usage != usage || !quota_admits(&quota))
             continue;
-        table_add(table, STYLE_PLAIN, g_strconcat("  ", function->name, NULL));
-        table_add(table, STYLE_PLAIN, usage == USAGE_CALLED ? format_count(function->calls) : NULL);
+        table_add(table, STYLE_PLAIN, g_strconcat("  ", function->name, nullptr));
+        table_add(table, STYLE_PLAIN,
+                  usage == USAGE_CALLED ? format_count(function->calls) : nullptr);
     }
     table_print_section(table, terminal, quota.left_out);
 }
@@ -83,13 +84,13 @@ static void print_library(const Terminal *terminal, const UsedLibrary *library,
 {
     const unsigned *counts = library->counts;
     g_autoptr(GArray) functions = sorted_functions(library);
-    g_autoptr(GString) sentence = g_string_new(NULL);
+    g_autoptr(GString) sentence = g_string_new(nullptr);
     g_string_printf(sentence, "%u of %u functions called", counts[USAGE_CALLED],
                     g_hash_table_size(library->functions));
     for (Usage usage = USAGE_REFERENCED; usage < USAGES; usage++)
         if (counts[usage])
             g_string_append_printf(sentence, ", %u %s", counts[usage], phrases[usage]);
-    g_autofree char *label = g_strconcat(library->name, ": ", NULL);
+    g_autofree char *label = g_strconcat(library->name, ": ", nullptr);
     terminal_paragraph(terminal, STYLE_BOLD, label, sentence->str);
     for (Usage usage = 0; usage < USAGES; usage++)
         if (counts[usage])

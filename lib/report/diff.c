@@ -27,9 +27,9 @@ static void add_change(Table *table, const Terminal *terminal, double before, do
               g_strconcat(after > before   ? "+"
                           : after < before ? "-"
                                            : "",
-                          size, NULL));
+                          size, nullptr));
     table_add(table, style,
-              after == before ? NULL
+              after == before ? nullptr
               : before <= 0   ? g_strdup("new")
               : after <= 0    ? g_strdup("gone")
                               : g_strdup_printf("%+.1f%%", 100 * (after - before) / before));
@@ -62,15 +62,15 @@ static void print_runs(const GPtrArray *runs, const Terminal *terminal)
         table_add(table, STYLE_BOLD, label_of(i));
         table_add(table, STYLE_PLAIN, g_strdup(run->path));
         table_add(table, STYLE_DIM, g_strdup(run->command));
-        table_add(table, STYLE_PLAIN, run->ranks ? format_count(run->members->len) : NULL);
+        table_add(table, STYLE_PLAIN, run->ranks ? format_count(run->members->len) : nullptr);
         table_add(table, STYLE_PLAIN, format_count(run->threads));
         table_add(table, STYLE_PLAIN, format_seconds(terminal, run_wall_seconds(run)));
         table_add(table, STYLE_PLAIN, g_strdup_printf("%.2f", speed));
         table_add(table, STYLE_PLAIN,
-                  run->threads == first->threads ? NULL
+                  run->threads == first->threads ? nullptr
                                                  : format_share(speed * (double)first->threads /
                                                                 (double)MAX(run->threads, 1)));
-        table_add(table, STYLE_WARNING, g_strdup(run_is_complete(run) ? NULL : "incomplete"));
+        table_add(table, STYLE_WARNING, g_strdup(run_is_complete(run) ? nullptr : "incomplete"));
     }
     table_print(table, terminal);
 }
@@ -79,7 +79,7 @@ static void print_level(const GPtrArray *runs, const Terminal *terminal, Level l
 {
     const bool timed = comparison_is_timed(runs), with_calls = timed && runs->len == 2;
     g_autofree char *title = g_strconcat(timed ? "Self time by " : "Calls by ",
-                                         WORDS("library", "function", "call site")[level], NULL);
+                                         WORDS("library", "function", "call site")[level], nullptr);
     const Column first[] = {LINE_COLUMNS(title)},
                  last[] = {{.title = "change", .right_aligned = true},
                            {.title = "", .right_aligned = true},
@@ -111,7 +111,7 @@ static void print_level(const GPtrArray *runs, const Terminal *terminal, Level l
             table_add(table, STYLE_DIM,
                       with_calls && row->samples[0].calls + row->samples[1].calls > 0
                           ? format_count((uint64_t)llround(row->samples[j].calls))
-                          : NULL);
+                          : nullptr);
     }
     table_print_section(table, terminal, quota.left_out);
 }
@@ -161,9 +161,9 @@ static void print_for_programs(const GPtrArray *runs, const ViewOptions *options
         for (guint i = 0; i < 2 * runs->len; i++) {
             g_autofree char *label = label_of(i < runs->len ? i : i - runs->len);
             g_ptr_array_add(
-                keys, g_strconcat(i < runs->len ? "exclusive_seconds." : "calls.", label, NULL));
+                keys, g_strconcat(i < runs->len ? "exclusive_seconds." : "calls.", label, nullptr));
         }
-        g_ptr_array_add(keys, NULL);
+        g_ptr_array_add(keys, nullptr);
         print_csv(level_to_json(runs, options->by_site ? BY_SITE : BY_FUNCTION, options),
                   (const char *const *)keys->pdata);
         return;

@@ -6,7 +6,8 @@
 #include <math.h>
 #include <string.h>
 
-enum { BAR_WIDTH = 16, EIGHTHS = 8 };
+constexpr int BAR_WIDTH = 16;
+constexpr int EIGHTHS = 8;
 
 char *format_seconds(const Terminal *terminal, double seconds)
 {
@@ -23,7 +24,7 @@ char *format_seconds(const Terminal *terminal, double seconds)
 
 char *format_count(uint64_t count)
 {
-    GString *text = g_string_new(NULL);
+    GString *text = g_string_new(nullptr);
     g_string_printf(text, "%" G_GUINT64_FORMAT, count);
     for (gssize place = (gssize)text->len - 3; place > 0; place -= 3)
         g_string_insert_c(text, place, ',');
@@ -48,19 +49,20 @@ char *format_bytes(uint64_t bytes)
 
 char *format_number(double number)
 {
-    return isfinite(number) ? format_scaled(number, 1000, WORDS("", " k", " M", " G", " T")) : NULL;
+    return isfinite(number) ? format_scaled(number, 1000, WORDS("", " k", " M", " G", " T"))
+                            : nullptr;
 }
 
 char *format_site(const Site *site)
 {
-    return !site        ? NULL
+    return !site        ? nullptr
            : site->file ? g_strdup_printf("%s:%d", string_basename(site->file), site->line)
                         : g_strdup(site->caller);
 }
 
 char *format_ranks(const GArray *ranks)
 {
-    enum { MOST_NAMED = 8 };
+    constexpr int MOST_NAMED = 8;
     const uint32_t *all = (const void *)ranks->data;
     g_autoptr(GPtrArray) stretches = words_new();
     for (guint first = 0, last = 0; first < ranks->len; first = ++last) {
@@ -82,7 +84,7 @@ char *format_bar(const Terminal *terminal, double share)
 {
     static const char *const parts[] = {"", "▏", "▎", "▍", "▌", "▋", "▊", "▉"};
     const long length = lround(CLAMP(share, 0, 1) * BAR_WIDTH * EIGHTHS);
-    GString *bar = g_string_new(NULL);
+    GString *bar = g_string_new(nullptr);
     for (long i = 0; i < length / EIGHTHS; i++)
         g_string_append(bar, terminal->unicode ? "█" : "#");
     const long rest = length % EIGHTHS;
@@ -107,7 +109,7 @@ bool is_timed(const Run *run, const Figures *figures)
 
 char *cell_seconds(const Run *run, const Terminal *terminal, const Figures *figures, double seconds)
 {
-    return is_timed(run, figures) ? format_seconds(terminal, seconds) : NULL;
+    return is_timed(run, figures) ? format_seconds(terminal, seconds) : nullptr;
 }
 
 /* Each measured callee cuts a call's own time in two. */
@@ -120,7 +122,7 @@ char *cell_error(const Run *run, const Terminal *terminal, const Figures *figure
 {
     return run->mode == WRAP_MODE_LIGHT
                ? cell_seconds(run, terminal, figures, error_of(run, figures, seconds))
-               : NULL;
+               : nullptr;
 }
 
 static double sort_value(SortKey key, const Figures *figures)

@@ -11,7 +11,7 @@ char *format_count(uint64_t count);
 char *format_bytes(uint64_t bytes);
 /* Three digits, and k, M, G or T. */
 char *format_number(double number);
-/* `file.c:12`, or else the caller; NULL for no site. */
+/* `file.c:12`, or else the caller; nullptr for no site. */
 char *format_site(const Site *site);
 /* Sorted ranks, as `2, 5-9, and 3 more`. */
 char *format_ranks(const GArray *ranks);
@@ -21,7 +21,7 @@ char *format_bar(const Terminal *terminal, double share);
 /* Of the run's time or, in count mode, of its calls. */
 double share_of(const Run *run, const Figures *figures, double seconds);
 bool is_timed(const Run *run, const Figures *figures);
-/* These give NULL for a figure that was not measured. */
+/* These give nullptr for a figure that was not measured. */
 char *cell_seconds(const Run *run, const Terminal *terminal, const Figures *figures,
                    double seconds);
 char *cell_error(const Run *run, const Terminal *terminal, const Figures *figures, double seconds);

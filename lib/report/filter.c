@@ -48,13 +48,13 @@ static void print_outlook(const Run *run, const char *label, uint64_t calls, dou
                           double bytes)
 {
     const double plain = MAX(run_root(run)->figures.inclusive - run->overhead, 0);
-    g_autofree char *count = format_count(calls), *time = format_seconds(&(Terminal){0}, overhead);
+    g_autofree char *count = format_count(calls), *time = format_seconds(&(Terminal){}, overhead);
     g_autofree char *share = format_share(overhead > 0 ? overhead / (plain + overhead) : 0),
                     *size = format_bytes((uint64_t)MAX(bytes, 0));
     printf("# %-24s %15s %10s %7s %10s\n", label, count, time, share, size);
 }
 
-void view_filter(const Run *run, const ViewOptions *options G_GNUC_UNUSED)
+void view_filter(const Run *run, const ViewOptions *)
 {
     if (run->mode == WRAP_MODE_COUNT)
         die("%s: the run has no times, so it cannot tell which calls are short; run in profile "
@@ -87,7 +87,7 @@ void view_filter(const Run *run, const ViewOptions *options G_GNUC_UNUSED)
         if (!distorts(run, line))
             continue;
         g_autofree char *calls = format_count(line->figures->calls);
-        g_autofree char *each = format_seconds(&(Terminal){0}, figures_per_call(line->figures));
+        g_autofree char *each = format_seconds(&(Terminal){}, figures_per_call(line->figures));
         fputs("    ", stdout);
         print_pattern(line->function->symbol);
         printf("  # %s calls of %s\n", calls, each);

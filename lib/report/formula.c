@@ -5,9 +5,9 @@
 
 #include <string.h>
 
-enum { LONGEST = 500 };
+constexpr int LONGEST = 500;
 #define VARIABLES "calls", "seconds", "time", "bytes_sent", "bytes_received"
-enum { VARIABLE_COUNT = 5 };
+constexpr int VARIABLE_COUNT = 5;
 
 /* In postfix order. */
 typedef struct {
@@ -57,7 +57,7 @@ static bool read_factor(Parser *parser)
 {
     const char first = peek(parser);
     if (g_ascii_isdigit(first) || (first == '.' && g_ascii_isdigit(parser->next[1]))) {
-        char *end = NULL;
+        char *end = nullptr;
         add_step(parser, (Step){'n', g_ascii_strtod(parser->next, &end), 0});
         parser->next = end;
         return true;
@@ -91,11 +91,11 @@ static bool read_chain(Parser *parser, const char *operators)
 Formula *formula_parse(const char *text, const GPtrArray *counters, char **error)
 {
     const char *equals = strchr(text, '=');
-    g_autofree char *name = equals ? g_strstrip(g_strndup(text, (gsize)(equals - text))) : NULL;
+    g_autofree char *name = equals ? g_strstrip(g_strndup(text, (gsize)(equals - text))) : nullptr;
     if (!name || !*name || strlen(text) > LONGEST) {
         *error = g_strdup_printf(
             "write NAME=EXPRESSION in at most %d bytes, as in 'rate=page-faults/seconds'", LONGEST);
-        return NULL;
+        return nullptr;
     }
     g_autoptr(GPtrArray) names = words_from((char *const *)(uintptr_t)WORDS(VARIABLES));
     words_add_all(names, counters);
@@ -106,7 +106,7 @@ Formula *formula_parse(const char *text, const GPtrArray *counters, char **error
         *error = g_strdup_printf("%s%s%s; use + - * / ( ), numbers, and %s",
                                  *parser.next ? "cannot read '" : "it ends too soon", parser.next,
                                  *parser.next ? "'" : "", known);
-        return NULL;
+        return nullptr;
     }
     Formula *formula = g_new(Formula, 1);
     *formula = (Formula){words_printable(name), g_steal_pointer(&steps)};
@@ -127,7 +127,7 @@ static const char *find_counter(const Run *run, const char *const *names, const 
         for (const char *const *name = names; *name; name++)
             if (g_strcmp0(words_after(run->counters->pdata[i], *name), ending) == 0)
                 return run->counters->pdata[i];
-    return NULL;
+    return nullptr;
 }
 
 GPtrArray *formulas_for(const Run *run, const GPtrArray *texts)
@@ -144,7 +144,7 @@ GPtrArray *formulas_for(const Run *run, const GPtrArray *texts)
     words_add_all(all, texts);
     GPtrArray *formulas = g_ptr_array_new_with_free_func(formula_free);
     for (guint i = 0; i < all->len; i++) {
-        char *error = NULL;
+        char *error = nullptr;
         g_ptr_array_add(formulas, formula_parse(all->pdata[i], run->counters, &error));
         if (error)
             die_of_usage("--derive=%.80s: %s", (const char *)all->pdata[i], error);
@@ -166,7 +166,7 @@ static double value_of(guint variable, const Figures *figures, bool inclusive)
 
 double formula_value(const Formula *formula, const Figures *figures, bool inclusive)
 {
-    double stack[LONGEST + 2] = {0}, *top = stack + 1;
+    double stack[LONGEST + 2] = {}, *top = stack + 1;
     for (guint i = 0; i < formula->steps->len; i++) {
         const Step *step = &g_array_index(formula->steps, Step, i);
         if (step->action == 'n' || step->action == 'v') {

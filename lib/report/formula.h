@@ -9,7 +9,7 @@ typedef struct {
     GArray *steps;
 } Formula;
 
-/* Reads `NAME=EXPRESSION`, given the counters' names. Returns NULL and sets `error`, which the
+/* Reads `NAME=EXPRESSION`, given the counters' names. Returns nullptr and sets `error`, which the
  * caller frees, if it is bad. */
 Formula *formula_parse(const char *text, const GPtrArray *counters, char **error);
 void formula_free(void *data);

@@ -133,7 +133,7 @@ json_t *keys_add_figures(json_t *object, const Run *run, const ViewOptions *opti
 static void add_keys(GPtrArray *keys, const char *prefix, const char *const *names)
 {
     for (; *names; names++)
-        g_ptr_array_add(keys, g_strconcat(prefix, *names, NULL));
+        g_ptr_array_add(keys, g_strconcat(prefix, *names, nullptr));
 }
 
 void keys_print_csv(json_t *rows, const Run *run, const ViewOptions *options,
@@ -160,6 +160,6 @@ void keys_print_csv(json_t *rows, const Run *run, const ViewOptions *options,
             g_strdup_printf("across_processes.%s.", WORDS(MEASURE_NAMES)[measure]);
         add_keys(keys, prefix, WORDS(STATISTIC_KEYS));
     }
-    g_ptr_array_add(keys, NULL);
+    g_ptr_array_add(keys, nullptr);
     print_csv(rows, (const char *const *)keys->pdata);
 }

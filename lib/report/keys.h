@@ -13,7 +13,7 @@ json_t *keys_count(double count);
 
 json_t *keys_add_function(json_t *object, const RunFunction *function);
 json_t *keys_add_site(json_t *object, const Site *site);
-/* Adds the figures that apply. `spread` is across ranks, and may be NULL. */
+/* Adds the figures that apply. `spread` is across ranks, and may be nullptr. */
 json_t *keys_add_figures(json_t *object, const Run *run, const ViewOptions *options,
                          const Figures *figures, const Spread *spread);
 json_t *keys_add_threads(json_t *object, const Spread *spread);

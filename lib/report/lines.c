@@ -26,7 +26,7 @@ GArray *lines_of_functions(const Run *run, SortKey key)
     GArray *lines = g_array_new(FALSE, FALSE, sizeof(Line));
     for (guint i = 0; i < run->functions->len; i++) {
         const RunFunction *function = run->functions->pdata[i];
-        add(lines, (Line){function->name, function->library, function, NULL, &function->figures,
+        add(lines, (Line){function->name, function->library, function, nullptr, &function->figures,
                           &function->spread});
     }
     return sorted(lines, key);
@@ -49,11 +49,11 @@ GArray *lines_of_libraries(const Run *run)
     for (guint i = 0; i < run->libraries->len; i++) {
         const Library *library = run->libraries->pdata[i];
         if (!library->own)
-            add(lines,
-                (Line){library->name, library, NULL, NULL, &library->figures, &library->spread});
+            add(lines, (Line){library->name, library, nullptr, nullptr, &library->figures,
+                              &library->spread});
     }
     if (run->mode != WRAP_MODE_COUNT)
-        add(lines, (Line){OWN_CODE, run->program, NULL, NULL, &run->program->figures,
+        add(lines, (Line){OWN_CODE, run->program, nullptr, nullptr, &run->program->figures,
                           &run->program->spread});
     return sorted(lines, SORT_SELF);
 }

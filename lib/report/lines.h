@@ -8,7 +8,7 @@
 typedef struct {
     const char *name;
     const Library *library;
-    const RunFunction *function; /* NULL for a library */
+    const RunFunction *function; /* nullptr for a library */
     const Site *site;
     const Figures *figures;
     const Spread *spread;

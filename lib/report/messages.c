@@ -12,15 +12,15 @@ static char *format_sizes(const Traffic *traffic)
 {
     g_autofree char *smallest = format_bytes(traffic->smallest),
                     *largest = format_bytes(traffic->largest);
-    return !traffic_exists(traffic)                ? NULL
+    return !traffic_exists(traffic)                ? nullptr
            : traffic->smallest == traffic->largest ? g_strdup(largest)
                                                    : g_strdup_printf("%s to %s", smallest, largest);
 }
 
 static void add_amount(Table *table, uint64_t messages, uint64_t bytes)
 {
-    table_add(table, STYLE_PLAIN, messages ? format_count(messages) : NULL);
-    table_add(table, STYLE_PLAIN, messages ? format_bytes(bytes) : NULL);
+    table_add(table, STYLE_PLAIN, messages ? format_count(messages) : nullptr);
+    table_add(table, STYLE_PLAIN, messages ? format_bytes(bytes) : nullptr);
 }
 
 static void print_sites(const Run *run, const Terminal *terminal, SortKey sort, Quota quota)

@@ -44,7 +44,7 @@ static void print_split(const Run *run, const Terminal *terminal)
         const Line *line = line_at(lines, i);
         const bool own = line->library == run->program;
         table_add(table, own ? STYLE_PLAIN : style_of(run, line->library), g_strdup(line->name));
-        table_add(table, STYLE_PLAIN, own ? NULL : format_count(line->figures->calls));
+        table_add(table, STYLE_PLAIN, own ? nullptr : format_count(line->figures->calls));
         add_share(table, run, terminal, line);
     }
     table_print(table, terminal);
@@ -75,12 +75,12 @@ static void print_functions(const Run *run, const Terminal *terminal, const GArr
             continue;
         line_add_cells(table, line);
         table_add(table, style_of(run, line->library),
-                  run->libraries->len > 1 ? g_strdup(line->library->name) : NULL);
+                  run->libraries->len > 1 ? g_strdup(line->library->name) : nullptr);
         table_add(table, STYLE_PLAIN, format_count(figures->calls));
         table_add(table, STYLE_PLAIN,
                   cell_seconds(run, terminal, figures, figures_per_call(figures)));
-        table_add(table, STYLE_DIM, ended ? format_seconds(terminal, figures->shortest) : NULL);
-        table_add(table, STYLE_DIM, ended ? format_seconds(terminal, figures->longest) : NULL);
+        table_add(table, STYLE_DIM, ended ? format_seconds(terminal, figures->shortest) : nullptr);
+        table_add(table, STYLE_DIM, ended ? format_seconds(terminal, figures->longest) : nullptr);
         table_add(table, STYLE_PLAIN, cell_seconds(run, terminal, figures, figures->inclusive));
         add_share(table, run, terminal, line);
     }
@@ -124,11 +124,11 @@ static void print_counters(const Run *run, const Terminal *terminal, const GArra
         if (!quota_admits(&quota))
             continue;
         line_add_cells(table, line_at(lines, i));
-        table_add(table, STYLE_DIM, g_strdup(has_callees ? "self" : NULL));
+        table_add(table, STYLE_DIM, g_strdup(has_callees ? "self" : nullptr));
         add_counts(table, run, formulas, figures, false);
         if (!has_callees)
             continue;
-        line_add_cells(table, &(Line){0});
+        line_add_cells(table, &(Line){});
         table_add(table, STYLE_DIM, g_strdup("total"));
         add_counts(table, run, formulas, figures, true);
     }
@@ -190,7 +190,8 @@ static json_t *crossings_to_json(const Run *run, const ViewOptions *options)
         const Crossing *crossing = &g_array_index(crossings, Crossing, i);
         json_t *row =
             json_pack("{ssss}", "caller", crossing->caller->name, "callee", crossing->callee->name);
-        json_array_append_new(rows, keys_add_figures(row, run, options, &crossing->figures, NULL));
+        json_array_append_new(rows,
+                              keys_add_figures(row, run, options, &crossing->figures, nullptr));
     }
     return rows;
 }

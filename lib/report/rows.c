@@ -29,7 +29,7 @@ static bool is_made_by(const Site *site, const Node *caller, const Node *node)
     const bool in_region = caller->function && flags_are_of_label(caller->function->flags);
     if (node->function->flags & WRAP_FUNCTION_NAMED_BY_SITE || (site->nameless && caller->function))
         return true;
-    for (const Site *own = in_region ? caller->site : NULL; own; own = own->inlined_at)
+    for (const Site *own = in_region ? caller->site : nullptr; own; own = own->inlined_at)
         if (strcmp(site->caller, own->caller) == 0)
             return true;
     return (in_region && g_str_has_prefix(site->caller, ".omp")) ||
@@ -61,8 +61,8 @@ static Row *caller_row(GHashTable *index, Row *top, const Site *site, const Node
 
 static void find_children(Row *row)
 {
-    g_autoptr(GHashTable) index = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    for (const Node *node = row->node ? row->node->first_child : NULL; node;
+    g_autoptr(GHashTable) index = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, nullptr);
+    for (const Node *node = row->node ? row->node->first_child : nullptr; node;
          node = node->next_sibling) {
         Row *parent = caller_row(index, row, node->site, node), *child = row_new(ROW_CALL, parent);
         child->node = node;
@@ -103,7 +103,7 @@ static void push_children(GPtrArray *waiting, Row *row, const ViewOptions *optio
     sort_and_limit(row, options);
     for (bool is_last = true; row->children->len; is_last = false) {
         Row *child = g_ptr_array_remove_index(row->children, row->children->len - 1);
-        child->parent = row->number ? row : NULL;
+        child->parent = row->number ? row : nullptr;
         child->is_last = is_last;
         g_ptr_array_add(waiting, child);
     }
@@ -113,7 +113,7 @@ GPtrArray *rows_of_tree(const Run *run, const ViewOptions *options)
 {
     GPtrArray *rows = g_ptr_array_new_with_free_func(row_free);
     g_autoptr(GPtrArray) waiting = g_ptr_array_new();
-    Row *root = row_new(ROW_CALL, NULL);
+    Row *root = row_new(ROW_CALL, nullptr);
     root->node = run_root(run);
     push_children(waiting, root, options);
     row_free(root);

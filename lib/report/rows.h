@@ -13,13 +13,13 @@ typedef enum {
 
 typedef struct Row {
     RowKind kind;
-    const struct Row *parent; /* NULL at the top */
+    const struct Row *parent; /* nullptr at the top */
     unsigned number;          /* from 1, in the order of printing */
     unsigned depth;           /* how many calls, itself included, lead here */
     bool is_last;             /* under its parent */
     const Node *node;         /* of a call */
     const char *name;
-    const Site *site; /* that it is called from; NULL if that is not known */
+    const Site *site; /* that it is called from; nullptr if that is not known */
     const Site *body; /* of a caller: a site inside it */
     unsigned left_out;
     Figures figures;

@@ -57,12 +57,12 @@ static void join_crowd(const Snapshot *snapshot, const char *name, uint32_t rank
 }
 
 /* A thread outside any call may have ended, unless it is the main one. */
-static void add_thread(const Run *run G_GNUC_UNUSED, const ThreadView *thread, void *context)
+static void add_thread(const Run *, const ThreadView *thread, void *context)
 {
     Snapshot *snapshot = context;
     const Process *last = snapshot->processes->len ? &g_array_index(snapshot->processes, Process,
                                                                     snapshot->processes->len - 1)
-                                                   : NULL;
+                                                   : nullptr;
     if (!last || last->pid != thread->header->pid ||
         last->start_unix_ns != thread->header->start_unix_ns)
         add_process(snapshot, thread);
@@ -93,7 +93,7 @@ static int compare_activities(const void *left, const void *right)
 static void find_activities(const Snapshot *snapshot, const Run *old)
 {
     const Run *run = snapshot->run;
-    g_autoptr(GHashTable) earlier = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) earlier = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, nullptr);
     for (guint i = 0; old && i < old->functions->len; i++)
         g_hash_table_insert(earlier, run_function_key(old->functions->pdata[i]),
                             old->functions->pdata[i]);
@@ -122,11 +122,11 @@ static void find_loads(const Snapshot *snapshot, const Snapshot *before)
         Process *process = &g_array_index(snapshot->processes, Process, i);
         const Process *then = before && j < before->processes->len
                                   ? &g_array_index(before->processes, Process, j)
-                                  : NULL;
+                                  : nullptr;
         then = then && then->pid == process->pid && then->start_unix_ns == process->start_unix_ns
                    ? then
-                   : NULL;
-        j += then != NULL;
+                   : nullptr;
+        j += then != nullptr;
         const double passed = process->seconds - (then ? then->seconds : 0);
         if (process->resident && passed > 0)
             process->load = MAX(process->processor - (then ? then->processor : 0), 0) / passed;
@@ -139,7 +139,7 @@ Snapshot *snapshot_take(const char *path, const ReadOptions *options, const Snap
 {
     Snapshot *snapshot = g_new(Snapshot, 1);
     *snapshot = (Snapshot){folder_open(path),
-                           NULL,
+                           nullptr,
                            g_array_new(FALSE, FALSE, sizeof(Process)),
                            g_array_new(FALSE, FALSE, sizeof(Crowd)),
                            g_array_new(FALSE, FALSE, sizeof(Activity)),
@@ -150,7 +150,7 @@ Snapshot *snapshot_take(const char *path, const ReadOptions *options, const Snap
                                                               add_thread, snapshot});
     const bool has_moved = before && snapshot->run->end_unix_ns > before->run->end_unix_ns;
     g_array_sort(snapshot->crowds, compare_crowds);
-    find_activities(snapshot, has_moved && snapshot->any_running ? before->run : NULL);
+    find_activities(snapshot, has_moved && snapshot->any_running ? before->run : nullptr);
     find_loads(snapshot, before);
     return snapshot;
 }

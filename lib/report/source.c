@@ -13,26 +13,29 @@
 static void add_row(Table *table, const Run *run, const Terminal *terminal, const Mark *mark,
                     int line, const char *text)
 {
-    const Figures *figures = mark ? &mark->figures : NULL;
+    const Figures *figures = mark ? &mark->figures : nullptr;
     const double share = mark ? share_of(run, figures, figures->inclusive) : 0;
-    const Spread *spread = mark && mark->spread && mark->spread->count > 1 ? mark->spread : NULL;
+    const Spread *spread = mark && mark->spread && mark->spread->count > 1 ? mark->spread : nullptr;
     const Measure measure = run->mode == WRAP_MODE_COUNT ? MEASURE_CALLS : MEASURE_INCLUSIVE;
     const unsigned style = share >= 0.1 ? STYLE_BOLD : mark ? STYLE_PLAIN : STYLE_DIM;
     table_add(table,
               mark && mark->function ? STYLE_SERIES + mark->function->library->number : STYLE_DIM,
-              !mark            ? NULL
+              !mark            ? nullptr
               : mark->function ? g_strdup(mark->name)
-                               : g_strconcat("in ", mark->name, NULL));
-    table_add(table, style, mark ? format_count(figures->calls) : NULL);
-    table_add(table, style, mark ? cell_seconds(run, terminal, figures, figures->inclusive) : NULL);
-    table_add(table, style, mark ? format_share(share) : NULL);
+                               : g_strconcat("in ", mark->name, nullptr));
+    table_add(table, style, mark ? format_count(figures->calls) : nullptr);
+    table_add(table, style,
+              mark ? cell_seconds(run, terminal, figures, figures->inclusive) : nullptr);
+    table_add(table, style, mark ? format_share(share) : nullptr);
     table_add(table, style,
               mark && traffic_exists(&figures->traffic)
                   ? format_bytes(figures->traffic.bytes_sent + figures->traffic.bytes_received)
-                  : NULL);
-    table_add(table, STYLE_DIM, spread ? balance_extreme(terminal, spread, measure, false) : NULL);
-    table_add(table, STYLE_DIM, spread ? balance_extreme(terminal, spread, measure, true) : NULL);
-    table_add(table, STYLE_DIM, line ? g_strdup_printf("%d", line) : NULL);
+                  : nullptr);
+    table_add(table, STYLE_DIM,
+              spread ? balance_extreme(terminal, spread, measure, false) : nullptr);
+    table_add(table, STYLE_DIM,
+              spread ? balance_extreme(terminal, spread, measure, true) : nullptr);
+    table_add(table, STYLE_DIM, line ? g_strdup_printf("%d", line) : nullptr);
     table_add(table, style, g_strdup(text));
 }
 
@@ -60,9 +63,10 @@ static void print_file(const Run *run, const Terminal *terminal, const SourceFil
     for (int before = 0, line; (line = sources_next_line(file, before, context, &next));
          before = line) {
         if (before && line > before + 1 && file->lines->len)
-            add_row(table, run, terminal, NULL, 0, "...");
+            add_row(table, run, terminal, nullptr, 0, "...");
         const bool marked = next < file->marks->len && marks[next].line == line;
-        add_row(table, run, terminal, marked ? &marks[next] : NULL, line, sources_text(file, line));
+        add_row(table, run, terminal, marked ? &marks[next] : nullptr, line,
+                sources_text(file, line));
         for (guint i = next + 1; marked && i < file->marks->len && marks[i].line == line; i++)
             add_row(table, run, terminal, &marks[i], 0, "");
     }

@@ -7,7 +7,9 @@
 
 #include <string.h>
 
-enum { LARGEST_FILE = 64 << 20, LONGEST_LINE = 1000, TAB = 8 };
+constexpr int LARGEST_FILE = 64 << 20;
+constexpr int LONGEST_LINE = 1000;
+constexpr int TAB = 8;
 
 static void file_free(void *data)
 {
@@ -23,7 +25,7 @@ static char *locate(const char *path, const GPtrArray *folders)
 {
     for (guint i = 0; folders && i < folders->len; i++)
         for (const char *end = path; end; end = strchr(end + 1, '/')) {
-            g_autofree char *moved = g_build_filename(folders->pdata[i], end, NULL);
+            g_autofree char *moved = g_build_filename(folders->pdata[i], end, nullptr);
             if (g_file_test(moved, G_FILE_TEST_IS_REGULAR))
                 return g_steal_pointer(&moved);
         }
@@ -32,7 +34,7 @@ static char *locate(const char *path, const GPtrArray *folders)
 
 static char *make_printable(const char *start, size_t size)
 {
-    g_autoptr(GString) line = g_string_new(NULL);
+    g_autoptr(GString) line = g_string_new(nullptr);
     size -= size && start[size - 1] == '\r';
     for (size_t i = 0; i < MIN(size, LONGEST_LINE); i++)
         do
@@ -44,9 +46,9 @@ static char *make_printable(const char *start, size_t size)
 static void read_lines(SourceFile *file, const Run *run, const char *path)
 {
     const char *why = "it is too large";
-    struct stat status = {0};
+    struct stat status = {};
     stat(path, &status);
-    g_autoptr(GBytes) bytes = status.st_size > LARGEST_FILE ? NULL : file_try_map(path, &why);
+    g_autoptr(GBytes) bytes = status.st_size > LARGEST_FILE ? nullptr : file_try_map(path, &why);
     g_autofree char *shown = words_printable(path);
     if (!bytes) {
         file->trouble =
@@ -79,7 +81,8 @@ static SourceFile *file_of(const Gathering *gathering, const Site *site)
     if (file)
         return file;
     file = g_new(SourceFile, 1);
-    *file = (SourceFile){site->file, g_array_new(FALSE, FALSE, sizeof(Mark)), words_new(), NULL, 0};
+    *file =
+        (SourceFile){site->file, g_array_new(FALSE, FALSE, sizeof(Mark)), words_new(), nullptr, 0};
     g_autofree char *path = locate(site->path, gathering->options->source_folders);
     read_lines(file, gathering->run, path);
     g_hash_table_insert(gathering->by_path, site->path, file);
@@ -98,7 +101,7 @@ static void add_mark(const Gathering *gathering, const Mark *mark)
 /* The calls of an inlined function also show at the lines that call it. */
 static void mark_inlined(const Gathering *gathering, GHashTable *shown)
 {
-    g_autoptr(GHashTable) marks = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) marks = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, nullptr);
     g_autoptr(GPtrArray) all = g_ptr_array_new_with_free_func(g_free);
     for (guint i = 1; i < gathering->run->nodes->len; i++) {
         const Node *node = gathering->run->nodes->pdata[i];
@@ -139,7 +142,7 @@ static int compare_files(const void *left, const void *right)
 GPtrArray *sources_gather(const Run *run, const ViewOptions *options)
 {
     g_autoptr(GHashTable) by_path = g_hash_table_new(g_str_hash, g_str_equal);
-    g_autoptr(GHashTable) shown = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) shown = g_hash_table_new(nullptr, nullptr);
     g_autoptr(GArray) lines = lines_of_sites(run, options->sort);
     const Gathering gathering = {run, options, g_ptr_array_new_with_free_func(file_free), by_path};
     Quota quota = {.limit = options->limit};

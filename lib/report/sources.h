@@ -8,9 +8,9 @@ typedef struct {
     int line;
     const char *name;
     const RunFunction
-        *function; /* NULL where the line calls an inlined function that makes calls */
+        *function; /* nullptr where the line calls an inlined function that makes calls */
     const Site *site;
-    const Spread *spread; /* NULL then too */
+    const Spread *spread; /* nullptr then too */
     Figures figures;
 } Mark;
 
@@ -18,7 +18,7 @@ typedef struct {
     const char *name;
     GArray *marks;    /* by line */
     GPtrArray *lines; /* printable, with tabs expanded; none if it was not found */
-    char *trouble;    /* a sentence, or NULL */
+    char *trouble;    /* a sentence, or nullptr */
     double weight;
 } SourceFile;
 

@@ -6,7 +6,8 @@
 
 #include <stdio.h>
 
-enum { MOST_OPEN_CALLS_SHOWN = 10, MOST_NAMED = 4 };
+constexpr int MOST_OPEN_CALLS_SHOWN = 10;
+constexpr int MOST_NAMED = 4;
 
 static char *format_date(const Run *run, const char *format)
 {
@@ -55,7 +56,7 @@ static char *describe_incompleteness(const Run *run)
         g_ptr_array_add(parts, g_strdup_printf("%u of %u processes are still running, or ended "
                                                "without their exit handlers",
                                                run->unfinished, run->processes));
-    g_autofree char *missing = run->missing_ranks ? list_missing_ranks(run) : NULL;
+    g_autofree char *missing = run->missing_ranks ? list_missing_ranks(run) : nullptr;
     if (run->oldest_copy_unix_ns)
         g_ptr_array_add(parts, g_strdup_printf("their data is from checkpoints up to %.0f s old",
                                                age_of_data(run)));
@@ -79,7 +80,7 @@ static void print_line(const Terminal *terminal, const char *label, char *text)
 
 static char *describe_measurement(const Run *run)
 {
-    GString *text = g_string_new(NULL);
+    GString *text = g_string_new(nullptr);
     g_string_printf(text, "%s mode", mode_name(run));
     for (guint i = 0; i < run->libraries->len; i++) {
         const Library *library = run->libraries->pdata[i];
@@ -108,7 +109,7 @@ void summary_print_header(const Run *run, const Terminal *terminal)
                                run->job ? ", job " : "", run->job ? run->job : ""));
     print_line(terminal, "Took        ", g_strdup_printf("%s in %s, %s", wall, processes, threads));
     if (run->selection)
-        print_line(terminal, "Showing     ", g_strconcat("only ", run->selection, NULL));
+        print_line(terminal, "Showing     ", g_strconcat("only ", run->selection, nullptr));
     print_line(terminal, "Measured    ", describe_measurement(run));
     const bool distorts = run->mode != WRAP_MODE_COUNT && run->overhead > 0.05 * total;
     print_line(terminal, "Overhead    ",
@@ -148,7 +149,7 @@ static void add_uncalled_note(GPtrArray *notes, const Run *run)
     g_autoptr(GPtrArray) names = words_new();
     for (guint i = 0; !run->selection && i < run->known_libraries->len; i++) {
         const Library *library = run->known_libraries->pdata[i];
-        if (library_is_shared(library) && !g_ptr_array_find(run->libraries, library, NULL))
+        if (library_is_shared(library) && !g_ptr_array_find(run->libraries, library, nullptr))
             words_add(names, library->name);
     }
     add_note(notes,
@@ -198,7 +199,7 @@ static GPtrArray *collect_notes(const Run *run)
                                                "process, on average; that time is left out.",
                                                run->paused / run->processes));
     for (guint i = 0; i < run->notes->len; i++)
-        g_ptr_array_add(notes, g_strconcat(run->notes->pdata[i], ".", NULL));
+        g_ptr_array_add(notes, g_strconcat(run->notes->pdata[i], ".", nullptr));
     words_add_all(notes, sites_notes(run->sites));
     return notes;
 }
@@ -281,7 +282,7 @@ json_t *summary_to_json(const Run *run)
     }
     if (run->oldest_copy_unix_ns)
         json_object_set_new(summary, "data_age_seconds", json_real(age_of_data(run)));
-    g_autofree char *imbalance = balance_describe(run, &(Terminal){0});
+    g_autofree char *imbalance = balance_describe(run, &(Terminal){});
     if (imbalance)
         json_object_set_new(summary, "imbalance", json_string(imbalance));
     return summary;

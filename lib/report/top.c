@@ -51,8 +51,9 @@ static void print_crowds(const Snapshot *snapshot, const Terminal *terminal, Quo
         table_add(table, STYLE_PLAIN, format_count(crowd->ranks->len));
         table_add(table, STYLE_PLAIN, format_seconds(terminal, crowd->shortest));
         table_add(table, STYLE_PLAIN,
-                  crowd->ranks->len > 1 ? format_seconds(terminal, crowd->longest) : NULL);
-        table_add(table, STYLE_DIM, snapshot->run->ranks > 1 ? format_ranks(crowd->ranks) : NULL);
+                  crowd->ranks->len > 1 ? format_seconds(terminal, crowd->longest) : nullptr);
+        table_add(table, STYLE_DIM,
+                  snapshot->run->ranks > 1 ? format_ranks(crowd->ranks) : nullptr);
     }
     table_print_section(table, terminal, quota.left_out);
 }
@@ -76,7 +77,7 @@ static void print_activities(const Snapshot *snapshot, const Terminal *terminal,
         table_add(table, STYLE_SERIES + library->number, g_strdup(library->name));
         table_add(table, STYLE_PLAIN, format_number(activity->rate));
         table_add(table, STYLE_PLAIN,
-                  snapshot->run->mode == WRAP_MODE_COUNT ? NULL : format_share(activity->share));
+                  snapshot->run->mode == WRAP_MODE_COUNT ? nullptr : format_share(activity->share));
         table_add(table, STYLE_SERIES + library->number, format_bar(terminal, activity->share));
     }
     table_print_section(table, terminal, quota.left_out);
@@ -112,15 +113,16 @@ static void print_processes(const Snapshot *snapshot, const Terminal *terminal, 
         if (!quota_admits(&quota))
             continue;
         table_add(table, STYLE_PLAIN,
-                  process->rank == WRAP_NO_RANK ? NULL : g_strdup_printf("%u", process->rank));
+                  process->rank == WRAP_NO_RANK ? nullptr : g_strdup_printf("%u", process->rank));
         table_add(table, STYLE_PLAIN, g_strdup(process->host));
         table_add(table, STYLE_DIM, g_strdup_printf("%" G_GUINT64_FORMAT, process->pid));
         table_add(table, STYLE_PLAIN, g_strdup(process->state));
         table_add(table, STYLE_PLAIN,
-                  process->load < 0 ? NULL : g_strdup_printf("%.0f%%", 100 * process->load));
-        table_add(table, STYLE_PLAIN, process->resident ? format_bytes(process->resident) : NULL);
+                  process->load < 0 ? nullptr : g_strdup_printf("%.0f%%", 100 * process->load));
         table_add(table, STYLE_PLAIN,
-                  process->age > 0 ? format_seconds(terminal, process->age) : NULL);
+                  process->resident ? format_bytes(process->resident) : nullptr);
+        table_add(table, STYLE_PLAIN,
+                  process->age > 0 ? format_seconds(terminal, process->age) : nullptr);
     }
     table_print_section(table, terminal, quota.left_out);
 }
@@ -176,8 +178,8 @@ static json_t *snapshot_to_json(const Snapshot *snapshot)
 /* The three tables share the screen. */
 static unsigned rows_that_fit(unsigned asked)
 {
-    enum { OTHER_LINES = 15 };
-    struct winsize size = {0};
+    constexpr int OTHER_LINES = 15;
+    struct winsize size = {};
     ioctl(STDOUT_FILENO, TIOCGWINSZ, &size);
     return size.ws_row && asked ? MIN(asked, (unsigned)MAX((size.ws_row - OTHER_LINES) / 3, 2))
                                 : asked;
@@ -190,7 +192,7 @@ void view_top(const char *path, const ReadOptions *read, const ViewOptions *opti
         die_of_usage("top: has several tables; use --format=text or json");
     g_autofree char *run = find_run(path);
     const bool in_place = options->format == FORMAT_TEXT && isatty(STDOUT_FILENO);
-    Snapshot *base = snapshot_take(run, read, NULL), *older = NULL;
+    Snapshot *base = snapshot_take(run, read, nullptr), *older = nullptr;
     for (bool again = base->any_running; again;) {
         if (in_place) {
             fputs("\033[H\033[J", stdout);

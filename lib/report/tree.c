@@ -10,7 +10,7 @@
 
 static char *label_of(const Row *row, const Terminal *terminal)
 {
-    enum { DEEPEST_DRAWN = 40 };
+    constexpr int DEEPEST_DRAWN = 40;
     static const char *const lines[2][4] = {{"|- ", "`- ", "|  ", "   "},
                                             {"├─ ", "└─ ", "│  ", "   "}};
     GString *label = g_string_new(row->name);
@@ -31,7 +31,7 @@ static char *position_of(const Row *row)
     if (row->site && (row->site->file || (row->site->nameless && row->parent && row->parent->node)))
         return format_site(row->site);
     return row->node && row->figures.flags & WRAP_NODE_TAIL && !row->site ? g_strdup("(tail call)")
-                                                                          : NULL;
+                                                                          : nullptr;
 }
 
 static void print_rows(const Run *run, const Terminal *terminal, const GPtrArray *rows)
@@ -57,18 +57,18 @@ static void print_rows(const Run *run, const Terminal *terminal, const GPtrArray
         const double share = share_of(run, figures, figures->inclusive);
         table_add(table, row->kind == ROW_CALLER ? STYLE_BOLD : style, label_of(row, terminal));
         table_add(table, STYLE_DIM, position_of(row));
-        table_add(table, style, row->kind == ROW_CALLER ? NULL : format_count(figures->calls));
+        table_add(table, style, row->kind == ROW_CALLER ? nullptr : format_count(figures->calls));
         table_add(table, style,
-                  is_call ? cell_seconds(run, terminal, figures, figures->exclusive) : NULL);
+                  is_call ? cell_seconds(run, terminal, figures, figures->exclusive) : nullptr);
         table_add(table, style, cell_seconds(run, terminal, figures, figures->inclusive));
         table_add(table, STYLE_DIM, cell_error(run, terminal, figures, figures->inclusive));
         const Spread *spread = is_call && row->node->spread.count > 1 && is_timed(run, figures)
                                    ? &row->node->spread
-                                   : NULL;
+                                   : nullptr;
         table_add(table, STYLE_DIM,
-                  spread ? balance_extreme(terminal, spread, MEASURE_INCLUSIVE, false) : NULL);
+                  spread ? balance_extreme(terminal, spread, MEASURE_INCLUSIVE, false) : nullptr);
         table_add(table, STYLE_DIM,
-                  spread ? balance_extreme(terminal, spread, MEASURE_INCLUSIVE, true) : NULL);
+                  spread ? balance_extreme(terminal, spread, MEASURE_INCLUSIVE, true) : nullptr);
         table_add(table, style, format_share(share));
         table_add(table, is_call ? STYLE_SERIES + row->node->function->library->number : style,
                   format_bar(terminal, share));

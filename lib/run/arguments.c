@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_ROWS = 16384 };
+constexpr int MOST_ROWS = 16384;
 
 static json_t *text_to_json(const char *bytes, size_t size)
 {
@@ -44,7 +44,7 @@ static json_t *value_to_json(const WrapValue *value)
         return real_to_json(real.wide);
     case WRAP_VALUE_FLOAT: /* 0.1f is to read as 0.1 */
         return real_to_json(g_ascii_strtod(
-            g_ascii_formatd(digits, sizeof digits, "%.7g", (double)real.narrow), NULL));
+            g_ascii_formatd(digits, sizeof digits, "%.7g", (double)real.narrow), nullptr));
     case WRAP_VALUE_CHAR:
     case WRAP_VALUE_STRING:
         return text_to_json(value->text, sizeof value->text);
@@ -81,7 +81,7 @@ static ArgumentRow *find_or_add(RunFunction *function, const WrapArguments *reco
         return row;
     row = g_new(ArgumentRow, 1);
     *row = (ArgumentRow){
-        .function = function, .labels = json_array(), .values = other ? NULL : json_array()};
+        .function = function, .labels = json_array(), .values = other ? nullptr : json_array()};
     const WrapValue *values = (const void *)(record + 1);
     for (uint32_t i = 0; i < record->count; i++) {
         json_array_append_new(row->labels, text_to_json(values[i].label, sizeof values[i].label));
@@ -103,7 +103,7 @@ ArgumentRow *arguments_row(RunFunction *function, const WrapArguments *record)
 
 char *arguments_describe(const ArgumentRow *row)
 {
-    GString *text = g_string_new(row->values ? NULL : "(other values)");
+    GString *text = g_string_new(row->values ? nullptr : "(other values)");
     for (size_t i = 0; i < json_array_size(row->values); i++) {
         const json_t *value = json_array_get(row->values, i);
         g_string_append_printf(text, "%s%s=", i ? " " : "",

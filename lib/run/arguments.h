@@ -9,7 +9,7 @@
 typedef struct {
     const RunFunction *function;
     json_t *labels;
-    json_t *values; /* NULL for the sum of the calls past the limit */
+    json_t *values; /* nullptr for the sum of the calls past the limit */
     Figures figures;
 } ArgumentRow;
 

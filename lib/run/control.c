@@ -15,7 +15,7 @@
 typedef struct {
     WrapControl mode; /* WRAP_CONTROL_NONE to leave it */
     uint64_t filter_number;
-    GString *filter; /* NULL to leave it */
+    GString *filter; /* nullptr to leave it */
 } Order;
 
 static void leave_file(const Part *part, const char *suffix, const char *text, GHashTable *written)
@@ -28,7 +28,7 @@ static void leave_file(const Part *part, const char *suffix, const char *text, G
         return;
     Draft *draft = draft_open(path);
     fprintf(draft_stream(draft), "%s\n", text);
-    draft_commit(draft, NULL);
+    draft_commit(draft, nullptr);
 }
 
 static bool takes_orders(const WrapHeader *header)
@@ -79,7 +79,7 @@ typedef struct {
 static Standing call_round(const char *path, const Order *order)
 {
     g_autoptr(Folder) folder = folder_open(path);
-    Standing standing = {0};
+    Standing standing = {};
     for (guint i = 0; i < folder->parts->len; i++) {
         const Part *part = &g_array_index(folder->parts, Part, i);
         if (!takes_orders(&part->header) || !folder_read(folder, part).size)
@@ -119,15 +119,16 @@ static void print_standing(const Standing *standing)
 
 int run_control(Folder *folder, const char *mode, const char *filter)
 {
-    enum { PATIENCE_US = 2000000, PAUSE_US = 10000 };
+    constexpr int PATIENCE_US = 2000000;
+    constexpr int PAUSE_US = 10000;
     const uint64_t number = (uint64_t)g_get_real_time();
-    g_autoptr(GString) text = filter ? later_filter_make(folder, filter, number) : NULL;
+    g_autoptr(GString) text = filter ? later_filter_make(folder, filter, number) : nullptr;
     const Order order = {
         mode ? (WrapControl)(WRAP_CONTROL_STANDBY +
                              options_choose("--mode", mode, WORDS(WRAP_CONTROL_NAMES)))
              : WRAP_CONTROL_NONE,
         number, text};
-    g_autoptr(GHashTable) written = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) written = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, nullptr);
     bool any = false;
     for (guint i = 0; i < folder->parts->len; i++) {
         const Part *part = &g_array_index(folder->parts, Part, i);

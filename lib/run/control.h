@@ -4,7 +4,7 @@
 
 #include "lib/run/folder.h"
 
-/* `mode` is one of WRAP_CONTROL_NAMES and `filter` a file; either may be NULL. Prints how the
+/* `mode` is one of WRAP_CONTROL_NAMES and `filter` a file; either may be nullptr. Prints how the
  * processes stand afterwards, and returns the exit status. */
 int run_control(Folder *folder, const char *mode, const char *filter);
 

@@ -10,7 +10,7 @@
 static void set_text(char **text, const char *value)
 {
     g_free(*text);
-    *text = value ? words_printable(value) : NULL;
+    *text = value ? words_printable(value) : nullptr;
 }
 
 /* Returns its place. */
@@ -76,15 +76,15 @@ static Library *read_library(Run *run, Span fields)
          key++) {
         Span rest = fields;
         for (const char *value; (value = fields_next(&rest, *key));)
-            g_ptr_array_add(parts, g_strconcat(*key, " ", value, NULL));
+            g_ptr_array_add(parts, g_strconcat(*key, " ", value, nullptr));
     }
     g_autofree char *settings = words_join(parts, ", ");
     const char *name = fields_get(fields, "name");
     Library *library = run_library(run, name ? name : "?", settings);
     if (!library->fields)
         library->fields = g_bytes_new(fields.data, fields.size);
-    library->own |= fields_get(fields, "own") != NULL;
-    library->observed |= fields_get(fields, "observer") != NULL;
+    library->own |= fields_get(fields, "own") != nullptr;
+    library->observed |= fields_get(fields, "observer") != nullptr;
     for (const char *symbol; (symbol = fields_next(&fields, "unseen"));) {
         g_autofree char *display = symbol_display_name(symbol);
         add_once(library->unseen, display);
@@ -104,7 +104,7 @@ void *facts_read_record(Run *run, const WrapRecord *record, uint32_t rank)
     const WrapPeer *peer = whole;
     if (record->type == WRAP_RECORD_PEER && rank != WRAP_NO_RANK)
         g_array_append_vals(run->flows, &(Flow){rank, peer->rank, peer->messages, peer->bytes}, 1);
-    return NULL;
+    return nullptr;
 }
 
 /* What a call adds, in reads of the clock: see `make bench`. The monotonic clock costs about two

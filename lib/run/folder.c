@@ -30,7 +30,7 @@ static void reject(Folder *folder, const char *path, const char *why)
 static void list_parts(Folder *folder, int file, Part part)
 {
     for (bool more = true; more; part.offset += part.header.used + part.header.trace_size) {
-        struct stat status = {0};
+        struct stat status = {};
         const ssize_t got = pread(file, &part.header, sizeof part.header, (off_t)part.offset);
         fstat(file, &status);
         const uint64_t rest = (uint64_t)status.st_size - part.offset;
@@ -63,7 +63,8 @@ static void list_file(Folder *folder, const char *path, const char *checkpoint)
 static void list_local_folder(Folder *folder, Part part)
 {
     const Span profile = folder_read(folder, &part);
-    const char *local = profile.size ? fields_get(profile_process_fields(profile), "local") : NULL;
+    const char *local =
+        profile.size ? fields_get(profile_process_fields(profile), "local") : nullptr;
     struct stat own, other;
     if (!local || stat(part.path, &own) != 0 || lstat(local, &other) != 0 ||
         own.st_uid != other.st_uid)
@@ -80,7 +81,7 @@ static void list_folder(Folder *folder, const char *path)
         words_add(paths, path);
     for (guint i = 0; i < paths->len; i++) {
         const guint first = folder->parts->len;
-        list_file(folder, paths->pdata[i], NULL);
+        list_file(folder, paths->pdata[i], nullptr);
         if (folder->parts->len > first &&
             g_str_has_prefix(string_basename(paths->pdata[i]), WRAP_CHECKPOINT_PREFIX))
             list_local_folder(folder, g_array_index(folder->parts, Part, first));
@@ -97,7 +98,7 @@ static void list_other_programs(Folder *folder)
         return;
     g_autoptr(GPtrArray) names = folder_list(parent);
     for (guint i = 0; i < names->len; i++) {
-        g_autofree char *other = g_build_filename(parent, names->pdata[i], NULL);
+        g_autofree char *other = g_build_filename(parent, names->pdata[i], nullptr);
         if (g_str_has_prefix(names->pdata[i], "wrap-") &&
             g_str_has_suffix(other, strrchr(name, '-')) && strcmp(names->pdata[i], name) != 0 &&
             is_run(other))
@@ -154,7 +155,7 @@ Folder *folder_open(const char *path)
                        0,
                        words_new(),
                        g_byte_array_new(),
-                       NULL,
+                       nullptr,
                        false};
     list_folder(folder, folder->path);
     list_other_programs(folder);
@@ -173,10 +174,10 @@ void folder_free(Folder *folder)
 
 char *folder_name_with(const Folder *folder, const char *suffix)
 {
-    g_autofree char *real = realpath(folder->path, NULL), *name = g_path_get_basename(real);
+    g_autofree char *real = realpath(folder->path, nullptr), *name = g_path_get_basename(real);
     if (g_str_has_suffix(name, WRAP_FILE_SUFFIX))
         name[strlen(name) - strlen(WRAP_FILE_SUFFIX)] = '\0';
-    return g_strconcat(name, suffix, NULL);
+    return g_strconcat(name, suffix, nullptr);
 }
 
 static char *read_part(const Part *part, guint8 *bytes)
@@ -191,7 +192,7 @@ static char *read_part(const Part *part, guint8 *bytes)
     if (size == part->header.used &&
         !(part->header.flags & (WRAP_FILE_FINISHED | WRAP_FILE_PACKED)))
         live_copy(file, (void *)bytes, size);
-    char *why = got < 0 ? g_strdup(g_strerror(errno)) : NULL;
+    char *why = got < 0 ? g_strdup(g_strerror(errno)) : nullptr;
     if (file >= 0)
         close(file);
     WrapHeader *header = (void *)bytes;
@@ -216,7 +217,7 @@ Span folder_read(Folder *folder, const Part *part)
 char *part_path_in_run(const Part *part, const char *name)
 {
     g_autofree char *parent = g_path_get_dirname(part->checkpoint ? part->checkpoint : part->path);
-    return g_build_filename(parent, name, NULL);
+    return g_build_filename(parent, name, nullptr);
 }
 
 Chunks part_chunks(const Part *part)

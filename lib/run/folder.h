@@ -25,8 +25,8 @@ typedef struct {
     bool is_live; /* that part's process is running on this machine */
 } Folder;
 
-/* Lists a run's folder, or one file; for NULL, the newest run here. It includes the local folders
- * that its checkpoints name, where this machine has them. Dies if there is no run. */
+/* Lists a run's folder, or one file; for nullptr, the newest run here. It includes the local
+ * folders that its checkpoints name, where this machine has them. Dies if there is no run. */
 Folder *folder_open(const char *path);
 void folder_free(Folder *folder);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Folder, folder_free)

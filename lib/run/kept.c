@@ -37,20 +37,21 @@ typedef struct {
 
 static void take_field(Parser *parser, const char *field)
 {
-    enum { DEEPEST = 1000 };
+    constexpr int DEEPEST = 1000;
     const char *equals = strchr(field, '='), *value = equals ? equals + 1 : "";
-    const guint64 number = g_ascii_strtoull(value, NULL, 10);
+    const guint64 number = g_ascii_strtoull(value, nullptr, 10);
     const guint depth = parser->positions ? parser->positions->len : 0;
     if (words_after(field, "module=")) {
-        parser->sites = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
-        parser->positions = NULL;
+        parser->sites =
+            g_hash_table_new_full(nullptr, nullptr, nullptr, (GDestroyNotify)g_array_unref);
+        parser->positions = nullptr;
         g_hash_table_insert(parser->modules, g_strdup(value), parser->sites);
     } else if (words_after(field, "site=") && parser->sites) {
         parser->positions = positions_new();
         g_hash_table_insert(parser->sites, GUINT_TO_POINTER((guint)number), parser->positions);
     } else if (words_after(field, "caller=") && parser->positions && depth < DEEPEST) {
         g_array_append_vals(parser->positions,
-                            &(Position){.caller = *value ? g_strdup(value) : NULL}, 1);
+                            &(Position){.caller = *value ? g_strdup(value) : nullptr}, 1);
     } else if (words_after(field, "file=")) {
         parser->file = value;
     } else if (words_after(field, "path=")) {
@@ -76,7 +77,7 @@ GHashTable *kept_parse(Span fields)
 
 bool kept_is_due(const char *folder, uint64_t end_unix_ns)
 {
-    g_autofree char *path = g_build_filename(folder, KEPT_FILE, NULL);
+    g_autofree char *path = g_build_filename(folder, KEPT_FILE, nullptr);
     struct stat status;
     if (stat(folder, &status) != 0 || !S_ISDIR(status.st_mode) || status.st_uid != geteuid() ||
         access(folder, W_OK) != 0)
@@ -87,10 +88,10 @@ bool kept_is_due(const char *folder, uint64_t end_unix_ns)
 /* The folder keeps its time, by which the newest run is found. */
 void kept_write(const char *folder, const GString *fields)
 {
-    g_autofree char *path = g_build_filename(folder, KEPT_FILE, NULL);
+    g_autofree char *path = g_build_filename(folder, KEPT_FILE, nullptr);
     struct stat before;
     if (stat(folder, &before) != 0)
         return;
-    g_file_set_contents(path, fields->str, (gssize)fields->len, NULL);
+    g_file_set_contents(path, fields->str, (gssize)fields->len, nullptr);
     utimensat(AT_FDCWD, folder, (const struct timespec[]){before.st_atim, before.st_mtim}, 0);
 }

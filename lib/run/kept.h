@@ -6,8 +6,6 @@
 #include "lib/run/positions.h"
 #include "runtime/common/text.h"
 
-#include <stdbool.h>
-
 #define KEPT_FILE "sites.names"
 
 /* The sites of the module with this key follow. */

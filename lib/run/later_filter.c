@@ -64,7 +64,7 @@ GString *later_filter_make(Folder *folder, const char *path, uint64_t number)
     choice_init(&choice);
     choice_add_filter_file(&choice, path);
     g_autoptr(GHashTable) names = list_mangled(folder);
-    GString *text = g_string_new(NULL);
+    GString *text = g_string_new(nullptr);
     g_string_printf(text, "# %" PRIu64 "\nSCOREP_REGION_NAMES_BEGIN", number);
     for (const char *rule = choice.file_rules->str; *rule; rule += strlen(rule) + 1) {
         if (*rule == RULE_INCLUDE_FILE || *rule == RULE_EXCLUDE_FILE)

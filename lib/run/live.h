@@ -5,7 +5,6 @@
 
 #include "runtime/layout.h"
 
-#include <stdbool.h>
 #include <stddef.h>
 
 /* Copies the start of a file that is being written, a whole word at a time. */

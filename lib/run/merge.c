@@ -42,7 +42,7 @@ static guint write_parts(Folder *folder, const char *output, const char *checkpo
         g_free(chunks.path);
         count++;
     }
-    draft_commit(draft, NULL);
+    draft_commit(draft, nullptr);
     return count;
 }
 
@@ -67,10 +67,10 @@ int run_merge(Folder *folder, const char *output)
 {
     g_autofree char *usual = folder_name_with(folder, WRAP_FILE_SUFFIX);
     output = output ? output : usual;
-    g_autoptr(GString) sites = folder->unreadable ? NULL : make_sites_record(folder);
+    g_autoptr(GString) sites = folder->unreadable ? nullptr : make_sites_record(folder);
     if (!sites || folder->unreadable)
         die("%s: not written: it would lack a part of the run; mend or remove that file", output);
-    tell(write_parts(folder, output, NULL, (Span){sites->str, sites->len}), output);
+    tell(write_parts(folder, output, nullptr, (Span){sites->str, sites->len}), output);
     return EXIT_SUCCESS;
 }
 
@@ -79,7 +79,7 @@ int run_collect(Folder *folder)
     g_autoptr(GPtrArray) checkpoints = g_ptr_array_new();
     for (guint i = 0; i < folder->parts->len; i++) {
         const char *checkpoint = g_array_index(folder->parts, Part, i).checkpoint;
-        if (checkpoint && !g_ptr_array_find(checkpoints, checkpoint, NULL))
+        if (checkpoint && !g_ptr_array_find(checkpoints, checkpoint, nullptr))
             g_ptr_array_add(checkpoints, (void *)(uintptr_t)checkpoint);
     }
     for (guint i = 0; i < checkpoints->len; i++)

@@ -8,7 +8,7 @@
 #include <string.h>
 
 /* Nodes that differ in these are different places in the tree. */
-enum { PLACE_FLAGS = WRAP_NODE_RECURSIVE | WRAP_NODE_TAIL | WRAP_NODE_FOLDED };
+constexpr int PLACE_FLAGS = WRAP_NODE_RECURSIVE | WRAP_NODE_TAIL | WRAP_NODE_FOLDED;
 
 static Library *library_new(const char *name, const char *settings)
 {
@@ -17,7 +17,7 @@ static Library *library_new(const char *name, const char *settings)
     library->settings = words_printable(settings);
     library->unseen = words_new();
     library->homes = g_ptr_array_new();
-    library->functions = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    library->functions = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, nullptr);
     return library;
 }
 
@@ -76,7 +76,7 @@ Run *run_new(const char *path)
     run->notes = words_new();
     run->counters = words_new();
     run->mode = WRAP_MODE_TRACE;
-    run->launches = g_hash_table_new(NULL, NULL);
+    run->launches = g_hash_table_new(nullptr, nullptr);
     run->members = g_array_new(FALSE, FALSE, sizeof(Participant));
     run->program = library_new("program", "");
     run->known_libraries = g_ptr_array_new_with_free_func(library_free);
@@ -158,7 +158,7 @@ RunFunction *run_function(Run *run, Library *library, const char *symbol, unsign
 static CallSite *call_site_of(Run *run, const Node *node)
 {
     const CallSite key = {.function = node->function,
-                          .site = node->site ? node->site->anywhere : NULL};
+                          .site = node->site ? node->site->anywhere : nullptr};
     CallSite *site = g_hash_table_lookup(run->site_index, &key);
     if (!site) {
         site = memcpy(g_new(CallSite, 1), &key, sizeof key);

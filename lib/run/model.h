@@ -45,20 +45,20 @@ typedef struct {
     Figures figures;
     Spread spread;
     Spread threads;           /* over those that called it */
-    GHashTable *by_arguments; /* of ArgumentRow, or NULL */
+    GHashTable *by_arguments; /* of ArgumentRow, or nullptr */
 } RunFunction;
 
 /* A function's calls from one source line, by any path. */
 typedef struct {
     RunFunction *function;
-    const Site *site; /* NULL if it is not known, or was not asked for */
+    const Site *site; /* nullptr if it is not known, or was not asked for */
     Figures figures;
     Spread spread;
 } CallSite;
 
 typedef struct Node {
     struct Node *parent, *first_child, *next_sibling;
-    RunFunction *function; /* NULL for the root, whose own time is the program's */
+    RunFunction *function; /* nullptr for the root, whose own time is the program's */
     const Site *site;
     CallSite *call_site;
     Library
@@ -87,7 +87,7 @@ typedef struct {
 typedef struct {
     char *path, *command, *host, *job, *program_name;
     bool refiltered;    /* by wrapprof control */
-    char *selection;    /* the one rank or thread that was read, in words; or NULL */
+    char *selection;    /* the one rank or thread that was read, in words; or nullptr */
     GPtrArray *filters; /* those applied at run time */
     GPtrArray *notes;   /* left by the runtime */
     GPtrArray *counters;
@@ -146,7 +146,7 @@ static inline double figures_per_call(const Figures *figures)
 /* A new string by which the same function is known in another run. */
 static inline char *run_function_key(const RunFunction *function)
 {
-    return g_strconcat(function->library->name, "\n", function->symbol, NULL);
+    return g_strconcat(function->library->name, "\n", function->symbol, nullptr);
 }
 
 static inline Node *run_root(const Run *run)

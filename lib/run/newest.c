@@ -16,7 +16,7 @@ GPtrArray *profiles_in(const char *folder)
     for (guint i = 0; i < names->len; i++) {
         const char *name = names->pdata[i];
         if (name[0] != '.' && g_str_has_suffix(name, WRAP_FILE_SUFFIX))
-            g_ptr_array_add(paths, g_build_filename(folder, name, NULL));
+            g_ptr_array_add(paths, g_build_filename(folder, name, nullptr));
     }
     return paths;
 }
@@ -31,12 +31,12 @@ bool is_run(const char *folder)
 static char *newest_run_in(const char *parent)
 {
     g_autoptr(GPtrArray) names = folder_list(parent);
-    char *newest = NULL;
+    char *newest = nullptr;
     double newest_time = 0;
     for (guint i = 0; i < names->len; i++) {
         g_autofree char *path = strcmp(parent, ".") == 0
                                     ? g_strdup(names->pdata[i])
-                                    : g_build_filename(parent, names->pdata[i], NULL);
+                                    : g_build_filename(parent, names->pdata[i], nullptr);
         struct stat status;
         if (stat(path, &status) != 0 || !S_ISDIR(status.st_mode))
             continue;

@@ -19,7 +19,7 @@ typedef struct {
 struct Locator {
     Dwfl *session;
     Dwfl_Module *file;
-    GArray *callers; /* one for each function symbol, by address; NULL until it is needed */
+    GArray *callers; /* one for each function symbol, by address; nullptr until it is needed */
 };
 
 static void position_clear(void *data)
@@ -30,7 +30,7 @@ static void position_clear(void *data)
     g_free(position->path);
 }
 
-GArray *positions_new(void)
+GArray *positions_new()
 {
     GArray *positions = g_array_new(FALSE, FALSE, sizeof(Position));
     g_array_set_clear_func(positions, position_clear);
@@ -42,10 +42,10 @@ static bool is_same_build(Dwfl_Module *file, const struct stat *status, const Bu
     if (!*build->id)
         return (uint64_t)status->st_size == build->file_size &&
                file_modified_ns(status) == build->modified_unix_ns;
-    const unsigned char *bytes = NULL;
+    const unsigned char *bytes = nullptr;
     GElf_Addr address = 0;
     const int size = dwfl_module_build_id(file, &bytes, &address);
-    g_autoptr(GString) id = g_string_new(NULL);
+    g_autoptr(GString) id = g_string_new(nullptr);
     for (int i = 0; i < size; i++)
         g_string_append_printf(id, "%02x", bytes[i]);
     return g_str_has_prefix(id->str, build->id);
@@ -55,11 +55,11 @@ Locator *locator_open(const char *path, const Build *build)
 {
     struct stat status;
     if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
-        return NULL;
+        return nullptr;
     Locator *locator = g_new0(Locator, 1);
     locator->session = debug_begin();
     locator->file = dwfl_report_elf(locator->session, path, path, -1, 0, true);
-    dwfl_report_end(locator->session, NULL, NULL);
+    dwfl_report_end(locator->session, nullptr, nullptr);
     if (!locator->file || !is_same_build(locator->file, &status, build))
         g_clear_pointer(&locator, locator_free);
     return locator;
@@ -74,7 +74,8 @@ void locator_free(Locator *locator)
 
 const char *locator_path(const Locator *locator)
 {
-    return dwfl_module_info(locator->file, NULL, NULL, NULL, NULL, NULL, NULL, NULL);
+    return dwfl_module_info(locator->file, nullptr, nullptr, nullptr, nullptr, nullptr, nullptr,
+                            nullptr);
 }
 
 static int compare_callers(const void *left, const void *right)
@@ -90,10 +91,10 @@ static void list_callers(Locator *locator)
     locator->callers = g_array_new(FALSE, FALSE, sizeof(Caller));
     for (int i = 1, count = dwfl_module_getsymtab(locator->file); i < count; i++) {
         GElf_Sym symbol;
-        Caller caller = {0};
+        Caller caller = {};
         GElf_Word section = SHN_UNDEF;
-        caller.symbol =
-            dwfl_module_getsym_info(locator->file, i, &symbol, &caller.low, &section, NULL, NULL);
+        caller.symbol = dwfl_module_getsym_info(locator->file, i, &symbol, &caller.low, &section,
+                                                nullptr, nullptr);
         if (!caller.symbol || !*caller.symbol || section == SHN_UNDEF || !symbol.st_size ||
             GELF_ST_TYPE(symbol.st_info) == STT_OBJECT || GELF_ST_TYPE(symbol.st_info) == STT_TLS)
             continue;
@@ -116,7 +117,7 @@ static Dwarf_Die *unit_at(Dwfl_Module *module, Dwarf_Addr address, Dwarf_Addr *b
     Dwarf_Die *unit = dwfl_module_addrdie(module, address, bias);
     if (unit && dwarf_haspc(unit, address - *bias) > 0)
         return unit;
-    for (unit = NULL; (unit = dwfl_module_nextcu(module, unit, bias));)
+    for (unit = nullptr; (unit = dwfl_module_nextcu(module, unit, bias));)
         if (dwarf_haspc(unit, address - *bias) > 0)
             break;
     return unit;
@@ -162,15 +163,16 @@ static Caller *caller_at(const Locator *locator, Dwarf_Addr address)
         else
             high = middle;
     }
-    Caller *caller = low ? &g_array_index(locator->callers, Caller, low - 1) : NULL;
-    return caller && address < caller->high ? caller : NULL;
+    Caller *caller = low ? &g_array_index(locator->callers, Caller, low - 1) : nullptr;
+    return caller && address < caller->high ? caller : nullptr;
 }
 
 /* Searching the debug information is slow, and most functions have several sites. */
 static Caller find_caller(const Locator *locator, Dwarf_Addr call)
 {
-    Caller nameless = {0}, *named = caller_at(locator, call), *caller = named ? named : &nameless;
-    const Dwarf_Die *unit = caller->is_known ? NULL : unit_at(locator->file, call, &caller->bias);
+    Caller nameless = {}, *named = caller_at(locator, call), *caller = named ? named : &nameless;
+    const Dwarf_Die *unit =
+        caller->is_known ? nullptr : unit_at(locator->file, call, &caller->bias);
     caller->is_known = true;
     if (unit) {
         const Dwarf_Addr address = call - caller->bias;
@@ -183,14 +185,14 @@ static Caller find_caller(const Locator *locator, Dwarf_Addr call)
     return *caller;
 }
 
-/* Takes the caller. `file` may be NULL. */
+/* Takes the caller. `file` may be nullptr. */
 static void add(GArray *positions, char *caller, Dwarf_Die *unit, const char *file, int line)
 {
     Position position = {.caller = caller};
     if (file && line > 0) {
-        const char *folder = *file != '/' ? debug_text(unit, DW_AT_comp_dir) : NULL;
+        const char *folder = *file != '/' ? debug_text(unit, DW_AT_comp_dir) : nullptr;
         position.file = g_strdup(file);
-        position.path = g_build_filename(folder ? folder : "", file, NULL);
+        position.path = g_build_filename(folder ? folder : "", file, nullptr);
         position.line = line;
     }
     g_array_append_val(positions, position);
@@ -205,12 +207,13 @@ GArray *locator_find(Locator *locator, uint32_t return_address)
     Caller found = find_caller(locator, return_address - 1);
     const Dwarf_Addr call = return_address - 1 - found.bias;
     Dwarf_Die *unit = &found.unit;
-    Dwarf_Line *line = found.has_unit ? dwarf_getsrc_die(unit, call) : NULL;
-    Dwarf_Files *files = NULL;
+    Dwarf_Line *line = found.has_unit ? dwarf_getsrc_die(unit, call) : nullptr;
+    Dwarf_Files *files = nullptr;
     int number = 0;
-    char *caller = found.symbol ? name_of_symbol(found.symbol) : NULL;
-    if (!line || dwarf_lineno(line, &number) != 0 || dwarf_getsrcfiles(unit, &files, NULL) != 0) {
-        add(positions, caller, NULL, NULL, 0);
+    char *caller = found.symbol ? name_of_symbol(found.symbol) : nullptr;
+    if (!line || dwarf_lineno(line, &number) != 0 ||
+        dwarf_getsrcfiles(unit, &files, nullptr) != 0) {
+        add(positions, caller, nullptr, nullptr, 0);
         return positions;
     }
 
@@ -222,10 +225,10 @@ GArray *locator_find(Locator *locator, uint32_t return_address)
         if (!name || !*name)
             continue;
         add(positions, caller, unit,
-            dwarf_filesrc(files, (size_t)number_of(&inner, DW_AT_call_file), NULL, NULL),
+            dwarf_filesrc(files, (size_t)number_of(&inner, DW_AT_call_file), nullptr, nullptr),
             number_of(&inner, DW_AT_call_line));
         caller = name_of_symbol(name);
     }
-    add(positions, caller, unit, dwarf_linesrc(line, NULL, NULL), number);
+    add(positions, caller, unit, dwarf_linesrc(line, nullptr, nullptr), number);
     return positions;
 }

@@ -8,12 +8,12 @@
 /* Its text is as the module has it. */
 typedef struct {
     char *caller;
-    char *file, *path; /* as the compiler was given it, and in full; both NULL if unknown */
+    char *file, *path; /* as the compiler was given it, and in full; both nullptr if unknown */
     int line;
 } Position;
 
 /* An array that owns its Positions. */
-GArray *positions_new(void);
+GArray *positions_new();
 
 /* What tells the file that ran from others: its build ID in hex, or without one the other two. */
 typedef struct {
@@ -23,7 +23,7 @@ typedef struct {
 
 typedef struct Locator Locator;
 
-/* NULL unless the file is of this build. */
+/* nullptr unless the file is of this build. */
 Locator *locator_open(const char *path, const Build *build);
 void locator_free(Locator *locator);
 const char *locator_path(const Locator *locator);

@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-enum { UNIT = sizeof(WrapRecord) };
+constexpr int UNIT = sizeof(WrapRecord);
 
 /* A node as a file gives it. Several may be one line, and so one Node. */
 typedef struct {
@@ -52,7 +52,7 @@ Reader *reader_new(Run *run, const ReadOptions *options)
     Reader *reader = g_new(Reader, 1);
     *reader = (Reader){.run = run,
                        .options = *options,
-                       .places = g_hash_table_new_full(place_hash, place_equal, g_free, NULL),
+                       .places = g_hash_table_new_full(place_hash, place_equal, g_free, nullptr),
                        .touched = g_ptr_array_new(),
                        .touched_by_thread = g_ptr_array_new(),
                        .made = g_ptr_array_new(),
@@ -74,7 +74,7 @@ void reader_free(Reader *reader)
 
 static void *made_of(const Reader *reader, WrapReference reference)
 {
-    return reference ? reader->made->pdata[reference / UNIT] : NULL;
+    return reference ? reader->made->pdata[reference / UNIT] : nullptr;
 }
 
 static Node *make_node(const Reader *reader, const Place *place)
@@ -84,15 +84,16 @@ static Node *make_node(const Reader *reader, const Place *place)
     const bool starts_thread = function->flags & WRAP_FUNCTION_SOURCE && !place->parent->function &&
                                place->module && sites_is_libc(place->module);
     const bool wanted = (reader->options.sites || function->library->observed) && !starts_thread;
-    const Site *site =
-        wanted && place->module ? sites_resolve(run->sites, place->module, place->address) : NULL;
+    const Site *site = wanted && place->module
+                           ? sites_resolve(run->sites, place->module, place->address)
+                           : nullptr;
     if (!site && place->module && !starts_thread)
         sites_meet(place->module, place->address);
     if (site && site->inlined_at && place->flags & WRAP_NODE_INLINED)
         site = site->inlined_at;
     if (site && function->flags & WRAP_FUNCTION_NAMED_BY_SITE) {
         g_autofree char *position = sites_describe(site, place->module, place->address);
-        g_autofree char *label = g_strconcat(function->symbol, " ", position, NULL);
+        g_autofree char *label = g_strconcat(function->symbol, " ", position, nullptr);
         function = run_function(run, function->library, label, function->flags);
     }
     return run_node(run, place->parent, function, site, place->flags);
@@ -109,7 +110,7 @@ static Node *find_node(const Reader *reader, Node *parent, const WrapNode *recor
 {
     const Place key = {
         parent,       made_of(reader, record->function), made_of(reader, record->module),
-        record->site, flags_of(reader, record),          NULL};
+        record->site, flags_of(reader, record),          nullptr};
     Place *place = g_hash_table_lookup(reader->places, &key);
     if (!place) {
         place = memcpy(g_new(Place, 1), &key, sizeof key);
@@ -128,7 +129,7 @@ static bool is_selected(const Reader *reader, const ThreadView *thread)
 static ThreadNode *read_node(Reader *reader, const WrapNode *record)
 {
     ThreadNode *node = &g_array_index(reader->nodes, ThreadNode, reader->nodes->len++);
-    ThreadNode *parent = record->function ? made_of(reader, record->parent) : NULL;
+    ThreadNode *parent = record->function ? made_of(reader, record->parent) : nullptr;
     ThreadView *thread = parent ? parent->thread : made_of(reader, record->parent);
     *node = (ThreadNode){
         .node = run_root(reader->run), .record = record, .parent = parent, .thread = thread};
@@ -171,7 +172,7 @@ static Library *read_home(const Reader *reader, const WrapFunction *record)
 {
     Library *library = made_of(reader, record->library);
     RunModule *home = made_of(reader, record->module);
-    if (home && !g_ptr_array_find(library->homes, home, NULL))
+    if (home && !g_ptr_array_find(library->homes, home, nullptr))
         g_ptr_array_add(library->homes, home);
     return library;
 }
@@ -185,7 +186,7 @@ static RunFunction *read_function(const Reader *reader, const WrapFunction *reco
 static int find_main_thread(Span profile)
 {
     int place = 0;
-    for (const WrapRecord *record = NULL; (record = profile_next(profile, record));)
+    for (const WrapRecord *record = nullptr; (record = profile_next(profile, record));)
         if (record->type == WRAP_RECORD_THREAD) {
             if (((const WrapThread *)(const void *)record)->tid ==
                 ((const WrapHeader *)(const void *)profile.data)->pid)
@@ -198,7 +199,7 @@ static int find_main_thread(Span profile)
 static void read_records(Reader *reader, uint32_t rank)
 {
     const int main_place = find_main_thread(reader->profile);
-    for (const WrapRecord *record = NULL; (record = profile_next(reader->profile, record));) {
+    for (const WrapRecord *record = nullptr; (record = profile_next(reader->profile, record));) {
         const void *whole = record;
         const WrapTraffic *traffic = whole;
         void **made = &reader->made->pdata[((const char *)record - reader->profile.data) / UNIT];

@@ -5,7 +5,7 @@
 #include "lib/run/arguments.h"
 #include "runtime/common/text.h"
 
-enum { ANY = -1 };
+constexpr int ANY = -1;
 
 /* A node of one thread. */
 typedef struct ThreadNode {
@@ -14,9 +14,9 @@ typedef struct ThreadNode {
     struct ThreadNode *parent, *next; /* in its thread, parents first */
     struct ThreadView *thread;
     double values[MEASURES];
-    const WrapTraffic *traffic;      /* or NULL */
-    const WrapArguments *arguments;  /* or NULL */
-    const ArgumentRow *by_arguments; /* the row that it has added to, or NULL */
+    const WrapTraffic *traffic;      /* or nullptr */
+    const WrapArguments *arguments;  /* or nullptr */
+    const ArgumentRow *by_arguments; /* the row that it has added to, or nullptr */
     bool lingers;
 } ThreadNode;
 
@@ -25,7 +25,7 @@ typedef struct ThreadView {
     Participant member;
     const WrapHeader *header;
     const WrapThread *record;
-    const WrapEvents *events; /* the end of its trace, or NULL */
+    const WrapEvents *events; /* the end of its trace, or nullptr */
     const char *host;         /* not made printable */
     const int *counters;      /* for each of the run's, its place after a WrapNode, or -1 */
     unsigned counter_count;   /* in its process */

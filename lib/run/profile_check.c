@@ -3,7 +3,7 @@
 #include <glib.h>
 #include <string.h>
 
-enum { UNIT = sizeof(WrapRecord) };
+constexpr int UNIT = sizeof(WrapRecord);
 
 /* `types` has the type of the record at each offset before `end`. */
 typedef struct {
@@ -94,7 +94,7 @@ char *profile_check_header(const WrapHeader *header, uint64_t size)
         header->ranks > WRAP_MAX_RANKS ||
         (header->rank >= WRAP_MAX_RANKS && header->rank != WRAP_NO_RANK))
         return g_strdup("its header is damaged");
-    return NULL;
+    return nullptr;
 }
 
 char *profile_check(Span file)
@@ -112,12 +112,12 @@ char *profile_check(Span file)
         types[seen.end / UNIT] = (guint8)MIN(record->type, G_MAXUINT8);
         seen.end += record->size;
     }
-    return NULL;
+    return nullptr;
 }
 
 Span profile_process_fields(Span profile)
 {
-    const WrapRecord *record = profile_next(profile, NULL);
+    const WrapRecord *record = profile_next(profile, nullptr);
     return record && record->type == WRAP_RECORD_PROCESS
                ? (Span){(const char *)(record + 1), record->size - sizeof *record}
                : span_of("");

@@ -64,7 +64,8 @@ static void drop_unused_functions(Run *run)
 /* A merged run has them in its first profile. */
 static void take_kept_sites(const Run *run, Span profile)
 {
-    for (const WrapRecord *record = NULL; profile.size && (record = profile_next(profile, record));)
+    for (const WrapRecord *record = nullptr;
+         profile.size && (record = profile_next(profile, record));)
         if (record->type == WRAP_RECORD_SITES)
             sites_take_kept(run->sites,
                             (Span){(const char *)(record + 1), record->size - sizeof *record});

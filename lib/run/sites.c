@@ -12,14 +12,14 @@ struct RunModule {
     const char *key;
     Build build;
     bool is_open, is_noted;
-    Locator *locator;      /* NULL if no file can be trusted */
-    GHashTable *sites;     /* by address; NULL for one that has only been met */
+    Locator *locator;      /* nullptr if no file can be trusted */
+    GHashTable *sites;     /* by address; nullptr for one that has only been met */
     GHashTable *positions; /* what the locator has said, by address */
 };
 
 struct Sites {
     GHashTable *modules, *sites;
-    GHashTable *kept; /* from kept_parse; NULL until it is needed */
+    GHashTable *kept; /* from kept_parse; nullptr until it is needed */
     GPtrArray *notes, *in_order;
     char *folder;
 };
@@ -49,7 +49,7 @@ Sites *sites_new(const char *folder)
     Sites *sites = g_new(Sites, 1);
     *sites = (Sites){g_hash_table_new_full(g_str_hash, g_str_equal, g_free, module_free),
                      g_hash_table_new_full(g_str_hash, g_str_equal, g_free, site_free),
-                     NULL,
+                     nullptr,
                      words_new(),
                      g_ptr_array_new(),
                      g_strdup(folder)};
@@ -77,12 +77,13 @@ RunModule *sites_module(Sites *sites, const WrapModule *record)
     if (module)
         return module;
     module = g_new(RunModule, 1);
-    *module = (RunModule){
-        .path = g_strdup(path),
-        .key = key,
-        .build = {g_strdup(build_id), record->file_size, record->modified_unix_ns},
-        .sites = g_hash_table_new(NULL, NULL),
-        .positions = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref)};
+    *module =
+        (RunModule){.path = g_strdup(path),
+                    .key = key,
+                    .build = {g_strdup(build_id), record->file_size, record->modified_unix_ns},
+                    .sites = g_hash_table_new(nullptr, nullptr),
+                    .positions = g_hash_table_new_full(nullptr, nullptr, nullptr,
+                                                       (GDestroyNotify)g_array_unref)};
     g_hash_table_insert(sites->modules, g_steal_pointer(&key), module);
     g_ptr_array_add(sites->in_order, module);
     return module;
@@ -107,12 +108,12 @@ const char *sites_file(const Sites *sites, RunModule *module)
 {
     if (!module->is_open) {
         g_autofree char *copy =
-            g_build_filename(sites->folder, string_basename(module->path), NULL);
+            g_build_filename(sites->folder, string_basename(module->path), nullptr);
         module->is_open = true;
         module->locator = locator_open(module->path, &module->build);
         module->locator = module->locator ? module->locator : locator_open(copy, &module->build);
     }
-    return module->locator ? locator_path(module->locator) : NULL;
+    return module->locator ? locator_path(module->locator) : nullptr;
 }
 
 void sites_take_kept(Sites *sites, Span fields)
@@ -131,21 +132,21 @@ static GArray *locate(const RunModule *module, uint32_t return_address)
     return g_array_ref(positions);
 }
 
-/* NULL if they are not known. The caller frees them. */
+/* nullptr if they are not known. The caller frees them. */
 static GArray *positions_at(Sites *sites, RunModule *module, uint32_t return_address)
 {
     if (sites_file(sites, module))
         return locate(module, return_address);
     if (!sites->kept) {
-        g_autofree char *path = g_build_filename(sites->folder, KEPT_FILE, NULL);
-        const char *why = NULL;
+        g_autofree char *path = g_build_filename(sites->folder, KEPT_FILE, nullptr);
+        const char *why = nullptr;
         g_autoptr(GBytes) bytes = file_try_map(path, &why);
         sites_take_kept(sites, bytes ? span_of_bytes(bytes) : span_of(""));
     }
     GHashTable *by_address = g_hash_table_lookup(sites->kept, module->key);
     GArray *positions =
-        by_address ? g_hash_table_lookup(by_address, GUINT_TO_POINTER(return_address)) : NULL;
-    return positions && positions->len ? g_array_ref(positions) : NULL;
+        by_address ? g_hash_table_lookup(by_address, GUINT_TO_POINTER(return_address)) : nullptr;
+    return positions && positions->len ? g_array_ref(positions) : nullptr;
 }
 
 static void note_loss(const Sites *sites, RunModule *module)
@@ -176,12 +177,12 @@ static const Site *intern(const Sites *sites, const Position *position, const ch
     Site *site = g_new(Site, 1);
     *site =
         (Site){.caller = position->caller ? words_printable(position->caller) : g_strdup(address),
-               .file = position->file ? words_printable(position->file) : NULL,
+               .file = position->file ? words_printable(position->file) : nullptr,
                .line = position->line,
                .nameless = !position->caller && !position->file,
                .path = g_strdup(position->path),
                .inlined_at = inlined_at,
-               .anywhere = inlined_at ? intern(sites, position, address, NULL) : site};
+               .anywhere = inlined_at ? intern(sites, position, address, nullptr) : site};
     char *key = g_strdup_printf("%p %d %s\n%s", (const void *)inlined_at, site->line, site->caller,
                                 site->path ? site->path : "");
     Site *known = g_hash_table_lookup(sites->sites, key);
@@ -197,7 +198,7 @@ static const Site *intern(const Sites *sites, const Position *position, const ch
 void sites_meet(RunModule *module, uint32_t return_address)
 {
     if (!g_hash_table_contains(module->sites, GUINT_TO_POINTER(return_address)))
-        g_hash_table_insert(module->sites, GUINT_TO_POINTER(return_address), NULL);
+        g_hash_table_insert(module->sites, GUINT_TO_POINTER(return_address), nullptr);
 }
 
 const Site *sites_resolve(Sites *sites, RunModule *module, uint32_t return_address)
@@ -211,7 +212,7 @@ const Site *sites_resolve(Sites *sites, RunModule *module, uint32_t return_addre
         site = intern(sites, &g_array_index(positions, Position, i), address, site);
     if (!site) {
         note_loss(sites, module);
-        site = intern(sites, &(Position){0}, address, NULL);
+        site = intern(sites, &(Position){}, address, nullptr);
     }
     g_hash_table_insert(module->sites, GUINT_TO_POINTER(return_address), (void *)(uintptr_t)site);
     return site;
@@ -219,19 +220,19 @@ const Site *sites_resolve(Sites *sites, RunModule *module, uint32_t return_addre
 
 GString *sites_to_keep(Sites *sites)
 {
-    GString *fields = g_string_new(NULL);
+    GString *fields = g_string_new(nullptr);
     for (guint i = 0; i < sites->in_order->len; i++) {
         RunModule *module = sites->in_order->pdata[i];
         bool any = false;
         GHashTableIter each;
         g_hash_table_iter_init(&each, module->sites);
-        for (void *address; g_hash_table_iter_next(&each, &address, NULL);) {
+        for (void *address; g_hash_table_iter_next(&each, &address, nullptr);) {
             g_autoptr(GArray) positions = positions_at(sites, module, GPOINTER_TO_UINT(address));
             if (positions && !any)
                 kept_add_module(fields, module->key);
             if (positions)
                 kept_add_site(fields, GPOINTER_TO_UINT(address), positions);
-            any |= positions != NULL;
+            any |= positions != nullptr;
         }
     }
     return fields;

@@ -7,12 +7,11 @@
 #include "runtime/layout.h"
 
 #include <glib.h>
-#include <stdbool.h>
 
 /* All calls from one line of one copy of a function have the same Site. Its text is printable. */
 typedef struct Site {
     char *caller; /* the function, or else `module+0xOFFSET` */
-    char *file;   /* NULL if it is not known */
+    char *file;   /* nullptr if it is not known */
     int line;
     bool nameless;                 /* the caller is only an address */
     char *path;                    /* of the file, in full and as it is */
@@ -32,7 +31,7 @@ RunModule *sites_module(Sites *sites, const WrapModule *record);
 /* All RunModules, in the order in which they were met. */
 const GPtrArray *sites_modules(const Sites *sites);
 bool sites_is_libc(const RunModule *module);
-/* The path of the file that ran, or of its copy; NULL if neither is there. */
+/* The path of the file that ran, or of its copy; nullptr if neither is there. */
 const char *sites_file(const Sites *sites, RunModule *module);
 /* For a site that is to be kept, though it need not be resolved now. */
 void sites_meet(RunModule *module, uint32_t return_address);

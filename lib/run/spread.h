@@ -4,7 +4,6 @@
 #define WRAP_SPREAD_H
 
 #include <glib.h>
-#include <stdbool.h>
 #include <stdint.h>
 
 typedef enum { MEASURE_CALLS, MEASURE_INCLUSIVE, MEASURE_EXCLUSIVE, MEASURES } Measure;

@@ -42,8 +42,8 @@ static UsedLibrary *library_named(const Survey *survey, const char *name)
     *library =
         (UsedLibrary){g_steal_pointer(&printable),
                       false,
-                      g_hash_table_new_full(g_str_hash, g_str_equal, NULL, used_function_free),
-                      {0}};
+                      g_hash_table_new_full(g_str_hash, g_str_equal, nullptr, used_function_free),
+                      {}};
     g_ptr_array_add(survey->libraries, library);
     return library;
 }
@@ -73,8 +73,8 @@ static void judge(UsedFunction *function, const char *alias, GHashTable *referen
 static void add_archive(const Survey *survey, Span fields, GHashTable *references, bool known)
 {
     const char *name = fields_get(fields, "name");
-    UsedLibrary *library = name ? library_named(survey, name) : NULL;
-    UsedFunction *function = NULL;
+    UsedLibrary *library = name ? library_named(survey, name) : nullptr;
+    UsedFunction *function = nullptr;
     for (const char *field; library && (field = fields_take(&fields));) {
         const char *symbol = words_after(field, "function="),
                    *alias = symbol ? symbol : words_after(field, "alias=");
@@ -88,12 +88,12 @@ static void add_archive(const Survey *survey, Span fields, GHashTable *reference
 /* Each wrapped archive has left a note in the module, and so has a link by wrapcc. */
 static void add_archives(const Survey *survey, Span file)
 {
-    g_autoptr(GPtrArray) notes = binary_notes(NULL, file, WRAP_NOTE_INTERFACE);
+    g_autoptr(GPtrArray) notes = binary_notes(nullptr, file, WRAP_NOTE_INTERFACE);
     g_autoptr(GHashTable) references = g_hash_table_new(g_str_hash, g_str_equal);
     bool known = false;
     for (guint i = 0; i < notes->len; i++) {
         Span fields = span_of_bytes(notes->pdata[i]);
-        known |= fields_get(fields, "references") != NULL;
+        known |= fields_get(fields, "references") != nullptr;
         for (const char *symbol; (symbol = fields_next(&fields, "reference"));)
             g_hash_table_add(references, (void *)(uintptr_t)symbol);
     }
@@ -106,11 +106,11 @@ static void read_module(Survey *survey, RunModule *module)
 {
     for (guint i = 0; i < survey->run->known_libraries->len; i++) {
         const Library *library = survey->run->known_libraries->pdata[i];
-        if (library_is_shared(library) && g_ptr_array_find(library->homes, module, NULL))
+        if (library_is_shared(library) && g_ptr_array_find(library->homes, module, nullptr))
             return;
     }
     const char *path = sites_file(survey->run->sites, module);
-    survey->imports_are_known &= path != NULL;
+    survey->imports_are_known &= path != nullptr;
     if (!path)
         return;
     g_autoptr(GBytes) bytes = file_map(path);
@@ -132,13 +132,15 @@ static void add_shared(const Survey *survey, const Library *library, UsedLibrary
         g_string_append_len(rules.counted, rule, (gssize)strlen(rule) + 1);
     for (guint i = 0; i < library->homes->len; i++) {
         const char *path = sites_file(survey->run->sites, library->homes->pdata[i]);
-        g_autoptr(GPtrArray) functions = path ? functions_exported_by(path, &rules) : NULL;
+        g_autoptr(GPtrArray) functions = path ? functions_exported_by(path, &rules) : nullptr;
         used->is_known = path && (!i || used->is_known);
         for (guint j = 0; functions && j < functions->len; j++) {
             const Function *function = functions->pdata[j];
-            UsedFunction *row =
-                function_is_counted(function) ? function_named(used, function->names->str) : NULL;
-            for (const char *alias = NULL; row && (alias = function_next_symbol(function, alias));)
+            UsedFunction *row = function_is_counted(function)
+                                    ? function_named(used, function->names->str)
+                                    : nullptr;
+            for (const char *alias = nullptr;
+                 row && (alias = function_next_symbol(function, alias));)
                 judge(row, alias, survey->imported, survey->imports_are_known);
         }
     }
@@ -151,7 +153,8 @@ static int compare_libraries(const void *left, const void *right)
 
 GPtrArray *usage_gather(const Run *run)
 {
-    g_autoptr(GHashTable) imported = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) imported =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, nullptr);
     Survey survey = {run, g_ptr_array_new_with_free_func(used_library_free), imported, true};
     const GPtrArray *modules = sites_modules(run->sites);
     for (guint i = 0; i < modules->len; i++)

@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-enum { MOST_MEETINGS = 256 };
+constexpr int MOST_MEETINGS = 256;
 
 typedef struct {
     double enter, leave;
@@ -36,7 +36,7 @@ static Clock *clock_of(const Survey *survey, uint32_t rank)
     Clock *clock = g_hash_table_lookup(survey->by_rank, GUINT_TO_POINTER(rank));
     if (!clock) {
         clock = g_new(Clock, 1);
-        *clock = (Clock){g_hash_table_new_full(NULL, NULL, NULL, g_free),
+        *clock = (Clock){g_hash_table_new_full(nullptr, nullptr, nullptr, g_free),
                          g_array_new(FALSE, FALSE, sizeof(Meeting)), 0, false};
         g_hash_table_insert(survey->by_rank, GUINT_TO_POINTER(rank), clock);
         g_ptr_array_add(survey->clocks, clock);
@@ -69,7 +69,7 @@ static void note_bounds(const Event *event, void *context)
     const bool meets = event->kind == EVENT_COLLECTIVE && event->synchronises;
     const bool arrives = event->kind == EVENT_RECEIVE && event->message;
     Clock *clock =
-        meets || arrives || *meeting ? clock_of(survey, event->track->member.rank) : NULL;
+        meets || arrives || *meeting ? clock_of(survey, event->track->member.rank) : nullptr;
     if (arrives)
         bound(clock_of(survey, event->peer), clock,
               (double)event->measured - (double)event->sent_at);
@@ -129,7 +129,7 @@ static void place_all(const Survey *survey)
         for (clock->placed = true; clock; clock = g_queue_pop_head(&placed)) {
             GHashTableIter next;
             g_hash_table_iter_init(&next, clock->slack);
-            for (void *other; g_hash_table_iter_next(&next, &other, NULL);)
+            for (void *other; g_hash_table_iter_next(&next, &other, nullptr);)
                 if (!((Clock *)other)->placed) {
                     place(other, clock);
                     g_queue_push_tail(&placed, other);
@@ -183,7 +183,7 @@ void clocks_align(Trace *trace)
     if (!has_mpi || trace->run->ranks < 2 || trace->tracks->len < 2)
         return;
 
-    g_autoptr(GHashTable) by_rank = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) by_rank = g_hash_table_new(nullptr, nullptr);
     g_autoptr(GPtrArray) clocks = g_ptr_array_new_with_free_func(clock_free);
     g_autofree uint64_t *meeting = g_new0(uint64_t, trace->tracks->len);
     Survey survey = {by_rank, clocks, meeting};

@@ -48,13 +48,13 @@ static void leave(Cursor *cursor)
     GPtrArray *open = cursor->open;
     cursor->event.kind = EVENT_LEAVE;
     cursor->event.node = open->pdata[--open->len];
-    cursor->event.inside = open->len ? open->pdata[open->len - 1] : NULL;
+    cursor->event.inside = open->len ? open->pdata[open->len - 1] : nullptr;
 }
 
 static void decode_counters(Cursor *cursor)
 {
     const Track *track = cursor->event.track;
-    uint64_t growth[WRAP_MAX_COUNTERS] = {0};
+    uint64_t growth[WRAP_MAX_COUNTERS] = {};
     for (unsigned i = 0; i < MIN(track->counter_count, WRAP_MAX_COUNTERS); i++)
         growth[i] = take(cursor);
     for (int i = 0; i < WRAP_MAX_COUNTERS; i++)

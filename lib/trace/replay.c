@@ -130,7 +130,7 @@ static void wake_all(Replay *replay, uint32_t rank)
 {
     GHashTableIter next;
     g_hash_table_iter_init(&next, replay->channels);
-    for (void *channel; replay->waiting && g_hash_table_iter_next(&next, &channel, NULL);)
+    for (void *channel; replay->waiting && g_hash_table_iter_next(&next, &channel, nullptr);)
         if (rank == WRAP_NO_RANK || ((Channel *)channel)->from == rank)
             wake(replay, channel);
 }
@@ -159,8 +159,8 @@ void trace_replay(const Trace *trace, EventVisitor *visit, void *context)
     g_autofree Cursor *cursors = g_new(Cursor, trace->tracks->len);
     g_autofree Cursor **heap = g_new(Cursor *, trace->tracks->len);
     g_autoptr(GHashTable) channels =
-        g_hash_table_new_full(channel_hash, channel_equal, channel_free, NULL);
-    g_autoptr(GHashTable) alive = g_hash_table_new(NULL, NULL);
+        g_hash_table_new_full(channel_hash, channel_equal, channel_free, nullptr);
+    g_autoptr(GHashTable) alive = g_hash_table_new(nullptr, nullptr);
     Replay replay = {.heap = heap, .channels = channels, .alive = alive};
     for (guint i = 0; i < trace->tracks->len; i++) {
         cursor_start(&cursors[i], trace->tracks->pdata[i]);

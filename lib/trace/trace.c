@@ -74,7 +74,7 @@ static void add_track(const Run *run, const ThreadView *thread, void *context)
         gathering->options->visit(run, thread, gathering->options->context);
     if (!thread->events)
         return;
-    const Track *before = tracks->len ? tracks->pdata[tracks->len - 1] : NULL;
+    const Track *before = tracks->len ? tracks->pdata[tracks->len - 1] : nullptr;
     const bool is_first = !before || gathering->part != gathering->folder->last_read;
     const Chunks chunks = part_chunks(gathering->folder->last_read);
     if (is_first)
@@ -94,7 +94,7 @@ static void add_track(const Run *run, const ThreadView *thread, void *context)
         .tick = 1e9 / (double)header->ticks_per_second,
         .end_ticks = thread->end - MIN(thread->end, header->start),
         .nodes = g_ptr_array_ref(gathering->nodes),
-        .arguments = g_hash_table_new(NULL, NULL),
+        .arguments = g_hash_table_new(nullptr, nullptr),
         .counter_count = thread->counter_count,
         .chunks = chunks,
         .order = g_array_new(FALSE, FALSE, sizeof(guint)),
@@ -106,7 +106,7 @@ static void add_track(const Run *run, const ThreadView *thread, void *context)
         const guint place =
             (guint)((const char *)node->record - (const char *)header) / WRAP_NODE_ALIGNMENT;
         g_ptr_array_set_size(track->nodes, (int)MAX(track->nodes->len, place + 1));
-        track->nodes->pdata[place] = node->parent ? node->node : NULL;
+        track->nodes->pdata[place] = node->parent ? node->node : nullptr;
         if (node->by_arguments)
             g_hash_table_insert(track->arguments, GUINT_TO_POINTER(place),
                                 (void *)(uintptr_t)node->by_arguments);
@@ -119,7 +119,7 @@ Trace *trace_read(Folder *folder, const ReadOptions *options)
     Trace *trace = g_new0(Trace, 1);
     trace->tracks = g_ptr_array_new_with_free_func(track_free);
     Gathering gathering = {
-        trace, folder, options, NULL, g_ptr_array_new(), g_array_new(FALSE, FALSE, sizeof(Head)),
+        trace, folder, options, nullptr, g_ptr_array_new(), g_array_new(FALSE, FALSE, sizeof(Head)),
         0};
     ReadOptions own = *options;
     own.visit = add_track;

@@ -51,7 +51,7 @@ typedef struct {
     uint64_t time;
     uint64_t measured;  /* the time before any delay */
     const Node *node;   /* that is entered or left */
-    const Node *inside; /* the innermost open call after the event, or NULL */
+    const Node *inside; /* the innermost open call after the event, or nullptr */
     uint32_t place;     /* of an entry: its key in the track's `arguments` */
     uint32_t peer, tag;
     uint64_t sent, received;

@@ -20,7 +20,7 @@ static inline uintptr_t arch_stack_word(const ArchArguments *arguments, unsigned
 bool arch_follows_direct_call(const uint8_t *site);
 
 /* Calls code(first, second, words...). At least ARCH_LEAST_WORDS of `words` must be readable. */
-enum { ARCH_LEAST_WORDS = ARCH_WORD_REGISTERS - 2 };
+constexpr int ARCH_LEAST_WORDS = ARCH_WORD_REGISTERS - 2;
 void arch_call_with_words(uintptr_t first, uintptr_t second, uintptr_t code, const uintptr_t *words,
                           uintptr_t count);
 

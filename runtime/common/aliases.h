@@ -12,7 +12,7 @@ Span library_short_name(const char *path);
 int alias_compare(const char *left, const char *right);
 
 /* Names a Fortran binding as in C: with the prefix `MPI_`, `mpi_send_f08_` gives `MPI_Send`. Adds
- * that as a symbol and a display name, and returns true, if it differs. `prefix` may be NULL. */
+ * that as a symbol and a display name, and returns true, if it differs. `prefix` may be nullptr. */
 bool alias_add_c_name(Text *names, const char *prefix, const char *symbol);
 
 typedef enum {

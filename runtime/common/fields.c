@@ -10,7 +10,7 @@ const char *fields_take(Span *fields)
             *fields = (Span){field + end, fields->size - end};
             return field;
         }
-    return NULL;
+    return nullptr;
 }
 
 const char *fields_next(Span *fields, const char *key)
@@ -20,7 +20,7 @@ const char *fields_next(Span *fields, const char *key)
         if (rest && *rest == '=')
             return rest + 1;
     }
-    return NULL;
+    return nullptr;
 }
 
 const char *fields_get(Span fields, const char *key)
@@ -59,7 +59,7 @@ const Elf64_Nhdr *note_next(Span *notes, const char *owner, uint32_t type)
             span_equal((Span){(const char *)(note + 1), note->n_namesz}, wanted))
             return note;
     }
-    return NULL;
+    return nullptr;
 }
 
 Span note_contents(const Elf64_Nhdr *note)

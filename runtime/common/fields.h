@@ -7,17 +7,17 @@
 
 #include <elf.h>
 
-/* Returns the next field and moves `fields` past it, or NULL. A last field that lacks its NUL is
+/* Returns the next field and moves `fields` past it, or nullptr. A last field that lacks its NUL is
  * ignored, so the bytes need not be trusted. */
 const char *fields_take(Span *fields);
 /* The same for the next value of `key`. */
 const char *fields_next(Span *fields, const char *key);
-/* Returns the first value of `key`, or NULL. */
+/* Returns the first value of `key`, or nullptr. */
 const char *fields_get(Span fields, const char *key);
-/* Adds a field, unless `value` is NULL. */
+/* Adds a field, unless `value` is nullptr. */
 void fields_put(Text *fields, const char *key, const char *value);
 
-/* Returns the next whole note of this owner and type and moves `notes` past it, or NULL. */
+/* Returns the next whole note of this owner and type and moves `notes` past it, or nullptr. */
 const Elf64_Nhdr *note_next(Span *notes, const char *owner, uint32_t type);
 Span note_contents(const Elf64_Nhdr *note);
 

@@ -40,7 +40,7 @@ static bool is_identifier(const char *next, const char *end)
     return is;
 }
 
-/* Returns what is wrong, or NULL. */
+/* Returns what is wrong, or nullptr. */
 static const char *parse_pick(Span word, Pick *pick)
 {
     const Span label = take_prefix(&word, '=');
@@ -51,7 +51,7 @@ static const char *parse_pick(Span word, Pick *pick)
         return "has a label of more than 22 bytes";
     if (is_identifier(next + pick->indirect, end)) {
         pick->name = word;
-        return NULL;
+        return nullptr;
     }
     unsigned number = 0;
     for (next += pick->indirect; next < end && *next >= '0' && *next <= '9'; next++)
@@ -63,12 +63,12 @@ static const char *parse_pick(Span word, Pick *pick)
         return "names no argument; write its name, or its number from 1 as in f:2, f:*3 or f:1p";
     if (number > (pick_is_real(pick) ? PICKS_LAST_REAL : PICKS_LAST_WORD))
         return "is past the 64th integer or pointer, or the 8th floating-point argument";
-    return NULL;
+    return nullptr;
 }
 
 bool picks_next(const char **text, Picks *picks, PicksError *error)
 {
-    *error = (PicksError){{*text, 0}, NULL};
+    *error = (PicksError){{*text, 0}, nullptr};
     picks->count = 0;
     for (Span word; (word = word_at(*text)).size && !error->why; *text = word.data + word.size) {
         const bool is_auto = span_is(word, "auto");
@@ -127,7 +127,7 @@ const char *picks_find_parameters(const char *lines, const char *names)
             if (rest && *rest == ' ')
                 return rest + 1;
         }
-    return NULL;
+    return nullptr;
 }
 
 bool picks_resolve(Pick *pick, const char *parameters)

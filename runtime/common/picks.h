@@ -6,7 +6,9 @@
 #include "runtime/common/text.h"
 #include "runtime/layout.h"
 
-enum { PICKS_LONGEST_PATTERN = 512, PICKS_LAST_WORD = 64, PICKS_LAST_REAL = 8 };
+constexpr int PICKS_LONGEST_PATTERN = 512;
+constexpr int PICKS_LAST_WORD = 64;
+constexpr int PICKS_LAST_REAL = 8;
 
 typedef struct {
     Span label;
@@ -31,14 +33,14 @@ typedef struct {
 /* Reads the next function's picks, and moves `text` past them. Returns false at the end, or with
  * `error->why` set. */
 bool picks_next(const char **text, Picks *picks, PicksError *error);
-/* `why` is NULL if all of the text is sound. */
+/* `why` is nullptr if all of the text is sound. */
 PicksError picks_check(const char *text);
 /* Says whether the pattern matches a function's `names`, as in a WrapDescriptor: the symbol, the
  * display name, or that without its parameters. Calls fnmatch. */
 bool picks_match(const Picks *picks, const char *names);
 
 /* Finds a function's line among those that wrapgen makes of debug information, and returns what
- * follows its symbol: words such as `n=1i`, up to a newline. NULL if it has none. */
+ * follows its symbol: words such as `n=1i`, up to a newline. nullptr if it has none. */
 const char *picks_find_parameters(const char *lines, const char *names);
 /* Gives a named pick its number and type. Returns false if there is no such parameter. */
 bool picks_resolve(Pick *pick, const char *parameters);

@@ -62,7 +62,7 @@ static const char *open_block(Parser *parser, Block block)
         return "opens a block inside another; end that one first";
     parser->block = block;
     parser->action = ACTION_NONE;
-    return NULL;
+    return nullptr;
 }
 
 static const char *close_block(Parser *parser, Block block)
@@ -70,7 +70,7 @@ static const char *close_block(Parser *parser, Block block)
     if (parser->block != block)
         return "ends a block that is not open; remove it or add the BEGIN line";
     parser->block = BLOCK_NONE;
-    return NULL;
+    return nullptr;
 }
 
 static char rule_letter(const Parser *parser)
@@ -83,7 +83,7 @@ static char rule_letter(const Parser *parser)
     return include ? RULE_INCLUDE : RULE_EXCLUDE;
 }
 
-/* Returns what is wrong with the word, or NULL. */
+/* Returns what is wrong with the word, or nullptr. */
 static const char *take_word(Parser *parser, Span word, Text *rules)
 {
     if (span_is(word, "SCOREP_FILE_NAMES_BEGIN"))
@@ -99,13 +99,14 @@ static const char *take_word(Parser *parser, Span word, Text *rules)
     if (span_is(word, "INCLUDE") || span_is(word, "EXCLUDE")) {
         parser->action = word.data[0] == 'I' ? ACTION_INCLUDE : ACTION_EXCLUDE;
         parser->mangled = false;
-        return NULL;
+        return nullptr;
     }
     if (parser->action == ACTION_NONE)
         return "has no action; put INCLUDE or EXCLUDE before it";
     if (span_is(word, "MANGLED") || span_is(word, "DEMANGLED")) {
         parser->mangled = word.data[0] == 'M';
-        return parser->block == BLOCK_REGIONS ? NULL : "has no meaning for file names; remove it";
+        return parser->block == BLOCK_REGIONS ? nullptr
+                                              : "has no meaning for file names; remove it";
     }
     if (ends_in_lone_backslash(word))
         return "ends in a backslash; remove it, as lists go on across lines by themselves";
@@ -113,7 +114,7 @@ static const char *take_word(Parser *parser, Span word, Text *rules)
     text_add_span(rules, (Span){&letter, 1});
     text_add_span(rules, word);
     text_add_whole(rules, "");
-    return NULL;
+    return nullptr;
 }
 
 size_t rules_capacity(size_t file_size)

@@ -4,7 +4,7 @@
 
 #include "runtime/common/text.h"
 
-enum { RULES_MAX_FILE_SIZE = 64 << 20 };
+constexpr int RULES_MAX_FILE_SIZE = 64 << 20;
 
 typedef struct {
     unsigned line;

@@ -1,5 +1,7 @@
 #include "runtime/common/text.h"
 
+#include <stdckdint.h>
+
 Span span_of(const char *string)
 {
     size_t size = 0;
@@ -27,7 +29,7 @@ const char *string_after(const char *string, const char *prefix)
 {
     for (; *prefix; prefix++, string++)
         if (*string != *prefix)
-            return NULL;
+            return nullptr;
     return string;
 }
 
@@ -38,7 +40,7 @@ const char *string_after_first(const char *string, const char *needle)
         if (rest)
             return rest;
     }
-    return NULL;
+    return nullptr;
 }
 
 const char *string_basename(const char *path)
@@ -58,9 +60,8 @@ bool string_to_number(const char *string, unsigned base, uint64_t *number)
         const unsigned digit = *next >= '0' && *next <= '9' ? letter - '0'
                                : letter >= 'a'              ? letter - 'a' + 10
                                                             : base;
-        if (digit >= base || *number > (UINT64_MAX - digit) / base)
+        if (digit >= base || ckd_mul(number, *number, base) || ckd_add(number, *number, digit))
             return false;
-        *number = *number * base + digit;
     }
     return *string;
 }

@@ -3,7 +3,6 @@
 #ifndef WRAP_COMMON_TEXT_H
 #define WRAP_COMMON_TEXT_H
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -25,16 +24,16 @@ typedef struct {
 Span span_of(const char *string);
 bool span_equal(Span left, Span right);
 bool span_is(Span span, const char *string);
-/* Returns what follows `prefix` in `string`, or NULL if it starts otherwise. */
+/* Returns what follows `prefix` in `string`, or nullptr if it starts otherwise. */
 const char *string_after(const char *string, const char *prefix);
-/* Returns what follows the first `needle` in `string`, or NULL. */
+/* Returns what follows the first `needle` in `string`, or nullptr. */
 const char *string_after_first(const char *string, const char *needle);
 const char *string_basename(const char *path);
 /* Returns false unless the string is all digits, of a base up to 16, and fits. */
 bool string_to_number(const char *string, unsigned base, uint64_t *number);
 /* The place of `word` among `count` names, or `count`. */
 size_t string_place(const char *word, const char (*names)[8], size_t count);
-/* Mixes a string, or NULL, into a hash. */
+/* Mixes a string, or nullptr, into a hash. */
 uint64_t string_mix(uint64_t hash, const char *string);
 
 Text text_in(char *buffer, size_t capacity);

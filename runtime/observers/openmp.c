@@ -39,7 +39,7 @@ static WrapDescriptor *labels[LABELS];
 
 static bool start(const WrapServices *given, const WrapDescriptor *function)
 {
-    enum { OWN_WORK = WRAP_FUNCTION_WORK | WRAP_FUNCTION_NAMED_BY_SITE };
+    constexpr int OWN_WORK = WRAP_FUNCTION_WORK | WRAP_FUNCTION_NAMED_BY_SITE;
     static const struct {
         const char *text;
         uint32_t flags;
@@ -60,7 +60,7 @@ static bool start(const WrapServices *given, const WrapDescriptor *function)
     };
     services = given;
     for (int i = 0; i < LABELS; i++) {
-        WrapDescriptor *none = NULL;
+        WrapDescriptor *none = nullptr;
         if (!labels[i])
             __atomic_compare_exchange_n(&labels[i], &none,
                                         given->label(function, rows[i].text, rows[i].flags), false,
@@ -163,7 +163,7 @@ static void work_for_gomp(Region *region)
     {                                                                                     \
         Region region = {.reductions = (first_word), .code = a, .data = b, .site = SITE}; \
         begin_region(&region);                                                            \
-        const Word result = CALL((Word)work_for_gomp, (Word)&region);                     \
+        const Word result = CALL((Word)work_for_gomp, (Word) & region);                   \
         end_region(&region);                                                              \
         return result;                                                                    \
     }
@@ -172,12 +172,12 @@ PARALLEL_FOR_GOMP(parallel, 0)
 PARALLEL_FOR_GOMP(parallel_with_reductions, *(const Word *)b)
 
 /* Before GCC 4.9 the leader does its own share, between two calls. */
-static _Thread_local Region *started;
-static _Thread_local unsigned unobserved;
+static thread_local Region *started;
+static thread_local unsigned unobserved;
 
 OBSERVE(start_parallel)
 {
-    Region *region = unobserved ? NULL : malloc(sizeof *region);
+    Region *region = unobserved ? nullptr : malloc(sizeof *region);
     if (!region) {
         unobserved++;
         return CALL(a, b);
@@ -231,13 +231,13 @@ static void fork_call(WrapReal real, Word location, int count, Word code, ...)
 /* ---- Tasks ---- */
 
 /* A task's data is not ours to add to, so each task's code gets a function of its own here. */
-enum { TASK_KINDS = 512 };
+constexpr int TASK_KINDS = 512;
 static Word task_code[TASK_KINDS];
 
-__attribute__((noinline)) static Word run_task(Word a, Word b, unsigned kind)
+[[gnu::noinline]] static Word run_task(Word a, Word b, unsigned kind)
 {
     open_row(TASK, site_of(task_code[kind]));
-    const Word result = ((Word(*)(Word, Word))task_code[kind])(a, b);
+    const Word result = ((Word (*)(Word, Word))task_code[kind])(a, b);
     close_row(TASK);
     return result;
 }
@@ -278,10 +278,7 @@ OBSERVE(allocate_task)
     return CALL(a, b);
 }
 
-#define WATCH(symbol, code)        \
-    {                              \
-        symbol, (WrapCode *)(code) \
-    }
+#define WATCH(symbol, code) {symbol, (WrapCode *)(code)}
 #define WATCH_LOOP(schedule) WATCH("GOMP_parallel_loop_" schedule, parallel)
 #define WATCH_OLD_LOOP(schedule) WATCH("GOMP_parallel_loop_" schedule "_start", start_parallel)
 #define WATCH_LOCKS(verb, code)                                          \
@@ -346,9 +343,9 @@ static const WrapWatch watches[] = {
     WATCH_LOCKS("set", set_lock),
     WATCH_LOCKS("test", test_lock),
     WATCH_LOCKS("unset", unset_lock),
-    {NULL, NULL},
+    {nullptr, nullptr},
 };
 
-__attribute__((used)) static const WrapObserver observer = {
+[[gnu::used]] static const WrapObserver observer = {
     .name = "openmp", .start = start, .watches = watches, .makes_rows = true};
 WRAP_ANNOUNCE(observer);

@@ -2,7 +2,7 @@
 #include "runtime/public/wrap.h"
 
 void wrap_begin_(const char *name, size_t size), wrap_end_(const char *name, size_t size);
-void wrap_pause_(void), wrap_resume_(void), wrap_release_(void);
+void wrap_pause_(), wrap_resume_(), wrap_release_();
 void wrap_name_(const void *const *object, const char *name, size_t size);
 void wrap_context_(WrapContext *context), wrap_adopt_(const WrapContext *context);
 
@@ -17,27 +17,27 @@ static void ask(WrapQuestion question, const void *object, const char *name, siz
 
 void wrap_begin_(const char *name, size_t size)
 {
-    ask(WRAP_ASK_BEGIN, NULL, name, size, __builtin_return_address(0));
+    ask(WRAP_ASK_BEGIN, nullptr, name, size, __builtin_return_address(0));
 }
 
 void wrap_end_(const char *name, size_t size)
 {
-    ask(WRAP_ASK_END, NULL, name, size, NULL);
+    ask(WRAP_ASK_END, nullptr, name, size, nullptr);
 }
 
-void wrap_pause_(void)
+void wrap_pause_()
 {
     wrap_pause();
 }
 
-void wrap_resume_(void)
+void wrap_resume_()
 {
     wrap_resume();
 }
 
 void wrap_name_(const void *const *object, const char *name, size_t size)
 {
-    ask(WRAP_ASK_NAME, *object, name, size, NULL);
+    ask(WRAP_ASK_NAME, *object, name, size, nullptr);
 }
 
 void wrap_context_(WrapContext *context)
@@ -50,7 +50,7 @@ void wrap_adopt_(const WrapContext *context)
     ask(WRAP_ASK_ADOPT, *context, "", 0, __builtin_return_address(0));
 }
 
-void wrap_release_(void)
+void wrap_release_()
 {
     wrap_release();
 }

@@ -19,7 +19,7 @@ typedef struct {
 } CodeJump;
 
 /* Writes the hand-over to the trampoline at `*entry`, and returns where more code can go. While
- * that is NULL, or the descriptor says to bypass it, calls go straight on there. */
+ * that is nullptr, or the descriptor says to bypass it, calls go straight on there. */
 uint8_t *code_write_entry(uint8_t *code, const WrapDescriptor *descriptor,
                           const void *const *entry);
 /* Writes a jump to `*target`, as a PLT entry would make it for `slot`. */

@@ -48,7 +48,7 @@ void divert_slot(const Dynamic *caller, const Elf64_Rela *relocation, Library *l
 
 static bool try_entry(Library *library, Function *function, uintptr_t entry)
 {
-    enum { SIZE_IF_UNKNOWN = 1024 };
+    constexpr int SIZE_IF_UNKNOWN = 1024;
     Range segment = {0, 0};
     dynamic_protection(library->dynamic, entry, &segment);
     const bool sized =

@@ -14,7 +14,7 @@
 void divert_slot(const Dynamic *caller, const Elf64_Rela *relocation, Library *library,
                  Function *function, bool counted);
 /* `entry` is where its code starts. `quiet` says that no thread can be running it. If it cannot be
- * done, the report will say so. `function` may be NULL. */
+ * done, the report will say so. `function` may be nullptr. */
 void divert_entry(Library *library, Function *function, uintptr_t entry, bool quiet);
 
 #endif

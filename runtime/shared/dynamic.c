@@ -6,7 +6,8 @@
 
 #include <sys/mman.h>
 
-enum { TAG_RELR_SIZE = 35, TAG_RELR = 36 }; /* elf.h has them from glibc 2.36 */
+constexpr int TAG_RELR_SIZE = 35;
+constexpr int TAG_RELR = 36; /* elf.h has them from glibc 2.36 */
 
 static void read_entry(Dynamic *dynamic, const Elf64_Dyn *entry, size_t *soname)
 {
@@ -129,7 +130,7 @@ static const Elf64_Sym *find_by_old_hash(const Dynamic *dynamic, const char *nam
     uint32_t index = table && table[0] ? table[2 + hash % table[0]] : 0;
     while (index && !defines(dynamic, index, name))
         index = table[2 + table[0] + index];
-    return index ? &dynamic->symbols[index] : NULL;
+    return index ? &dynamic->symbols[index] : nullptr;
 }
 
 static bool passes_filter(const GnuHash *table, uint32_t hash)
@@ -144,7 +145,7 @@ const uint32_t *dynamic_kept_hash(const Dynamic *dynamic, size_t index)
     const GnuHash *table = (const void *)dynamic->gnu_hash;
     return table && index >= table->first && index < dynamic->symbol_count
                ? hash_of_symbol(table, index)
-               : NULL;
+               : nullptr;
 }
 
 bool dynamic_may_share(const Dynamic *dynamic, size_t index, const Dynamic *other)
@@ -160,7 +161,7 @@ const Elf64_Sym *dynamic_find(const Dynamic *dynamic, const char *name, uint32_t
     if (!table)
         return find_by_old_hash(dynamic, name);
     if (!passes_filter(table, hash))
-        return NULL;
+        return nullptr;
     for (uint32_t index = buckets_of(table)[hash % table->bucket_count]; index; index++) {
         const uint32_t other = *hash_of_symbol(table, index);
         if ((other | 1) == (hash | 1) && defines(dynamic, index, name))
@@ -168,7 +169,7 @@ const Elf64_Sym *dynamic_find(const Dynamic *dynamic, const char *name, uint32_t
         if (other & 1)
             break;
     }
-    return NULL;
+    return nullptr;
 }
 
 int dynamic_protection(const Dynamic *dynamic, uintptr_t address, Range *extent)

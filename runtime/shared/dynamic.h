@@ -14,7 +14,7 @@ typedef struct {
     Range range;
     const char *soname; /* "" if it has none */
     const char *strings;
-    const Elf64_Sym *symbols; /* NULL if the module is not dynamic */
+    const Elf64_Sym *symbols; /* nullptr if the module is not dynamic */
     size_t symbol_count;
     const uint32_t *gnu_hash, *old_hash;
     Relocations slots; /* of the PLT */
@@ -27,9 +27,9 @@ typedef struct {
 
 void dynamic_read(Dynamic *dynamic, const Module *module);
 uint32_t dynamic_hash(const char *name);
-/* The module's own definition of `name`, in any version, or NULL. */
+/* The module's own definition of `name`, in any version, or nullptr. */
 const Elf64_Sym *dynamic_find(const Dynamic *dynamic, const char *name, uint32_t hash);
-/* Where the module keeps the hash of that symbol's name, but for its lowest bit; or NULL. */
+/* Where the module keeps the hash of that symbol's name, but for its lowest bit; or nullptr. */
 const uint32_t *dynamic_kept_hash(const Dynamic *dynamic, size_t index);
 /* A quick test, which reads no name, of whether `other` may define one of the module's symbols. */
 bool dynamic_may_share(const Dynamic *dynamic, size_t index, const Dynamic *other);

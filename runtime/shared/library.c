@@ -7,7 +7,8 @@
 
 #include <fnmatch.h>
 
-enum { ROOM_FOR_UNSEEN = 8192, LONG_SETTINGS = 16384 };
+constexpr int ROOM_FOR_UNSEEN = 8192;
+constexpr int LONG_SETTINGS = 16384;
 
 static bool has_short_name(const char *path, const char *glob)
 {
@@ -31,7 +32,7 @@ static const char *gather_rules(Span settings, const char *key, bool *by_display
 {
     char *buffer = space_anywhere(settings.size + 2);
     if (!buffer)
-        return NULL;
+        return nullptr;
     Text rules = text_in(buffer, settings.size + 2);
     for (const char *rule; (rule = fields_next(&settings, key));) {
         text_add_whole(&rules, rule);
@@ -46,7 +47,7 @@ static Elf64_Nhdr *make_note(Space *space, Span settings)
 {
     Elf64_Nhdr *note = space_data(space, sizeof *note + settings.size + ROOM_FOR_UNSEEN);
     if (!note)
-        return NULL;
+        return nullptr;
     Text fields = text_in((char *)(note + 1), settings.size + 1);
     for (const char *field = settings.data; field < settings.data + settings.size;
          field += span_of(field).size + 1)
@@ -67,7 +68,7 @@ static size_t first_place(uintptr_t value)
     return value * 0x9e3779b97f4a7c15U >> 32;
 }
 
-/* From that place on: the first listing of this value, or NULL. */
+/* From that place on: the first listing of this value, or nullptr. */
 static const Listing *search(const Library *library, size_t place, uintptr_t value)
 {
     for (const Listing *listing; (listing = &library->listings[place & library->mask])->symbol;
@@ -76,7 +77,7 @@ static const Listing *search(const Library *library, size_t place, uintptr_t val
             (library->dynamic->range.high - library->dynamic->range.low <= UINT32_MAX ||
              symbol_of(library, listing)->st_value == value))
             return listing;
-    return NULL;
+    return nullptr;
 }
 
 static const Listing *listing_of(const Library *library, uintptr_t value)
@@ -101,7 +102,7 @@ static bool index_functions(Library *library, size_t count)
     /* A page that is read before it is written takes two faults. */
     for (size_t i = 0; i <= library->mask; i += PAGE / sizeof(Listing)) {
         library->listings[i].symbol = 0;
-        library->functions[i] = NULL;
+        library->functions[i] = nullptr;
     }
     for (uint32_t i = 1; i < count; i++) {
         const Elf64_Sym *symbol = &library->dynamic->symbols[i];
@@ -118,10 +119,10 @@ static bool index_functions(Library *library, size_t count)
 
 static Function *function_of(const Library *library, const Listing *listing)
 {
-    Function **place = listing ? &library->functions[listing - library->listings] : NULL;
+    Function **place = listing ? &library->functions[listing - library->listings] : nullptr;
     if (place && !*place && (*place = space_anywhere(sizeof **place)))
         (*place)->symbol = symbol_of(library, listing);
-    return place ? *place : NULL;
+    return place ? *place : nullptr;
 }
 
 /* A recipe names many functions outright, and looking those up beats trying each on all. */
@@ -136,9 +137,9 @@ static bool mark_seen_inside(Library *library, Span settings)
         while (*end && !rules_is_wild(*end))
             end++;
         const Elf64_Sym *symbol =
-            *end ? NULL : dynamic_find(library->dynamic, name, dynamic_hash(name));
+            *end ? nullptr : dynamic_find(library->dynamic, name, dynamic_hash(name));
         Function *function =
-            symbol ? function_of(library, listing_of(library, symbol->st_value)) : NULL;
+            symbol ? function_of(library, listing_of(library, symbol->st_value)) : nullptr;
         if (function)
             function->seen_inside = true;
         if (*end)
@@ -153,20 +154,20 @@ Library *library_open(const Dynamic *dynamic, Span settings, Demangler *demangle
 {
     Library *library = space_anywhere(sizeof *library);
     if (!library)
-        return NULL;
+        return nullptr;
     library->dynamic = dynamic;
     library->space = space_near(dynamic);
     openers_prepare(&library->openers, dynamic);
     library->rules = gather_rules(settings, "rule", &filtering);
     library->watch_rules = gather_rules(settings, "watch", &filtering);
     library->bindings = fields_get(settings, "bindings");
-    library->demangle = filtering ? demangle : NULL;
+    library->demangle = filtering ? demangle : nullptr;
     library->note = make_note(library->space, settings);
     return library->rules && library->watch_rules && library->note &&
                    index_functions(library, dynamic->symbol_count) &&
                    mark_seen_inside(library, settings)
                ? library
-               : NULL;
+               : nullptr;
 }
 
 static const char *name_of(const Library *library, const Listing *alias)
@@ -186,7 +187,7 @@ static bool is_seen_inside(const Library *library, const Listing *listing)
 bool library_ignores_own_calls(const Library *library, uintptr_t address)
 {
     const Listing *listing = listing_of(library, address - library->dynamic->module.bias);
-    const Function *function = listing ? library->functions[listing - library->listings] : NULL;
+    const Function *function = listing ? library->functions[listing - library->listings] : nullptr;
     return listing && !(function && (function->bypass || function->seen_inside)) &&
            !is_seen_inside(library, listing);
 }
@@ -195,8 +196,8 @@ static void add_names(const Library *library, Text *names, const Listing *alias)
 {
     const char *symbol = name_of(library, alias);
     char *display = library->demangle && string_after(symbol, "_Z")
-                        ? library->demangle(symbol, NULL, NULL, NULL)
-                        : NULL;
+                        ? library->demangle(symbol, nullptr, nullptr, nullptr)
+                        : nullptr;
     text_add_whole(names, symbol);
     text_add_whole(names, display ? display : symbol);
     if (display)

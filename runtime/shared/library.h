@@ -11,7 +11,7 @@ typedef enum { ROUTE_NONE, ROUTE_SLOTS, ROUTE_ENTRY } Route;
 /* Only those functions have one that were asked about. */
 typedef struct {
     const Elf64_Sym *symbol;
-    const char *names; /* as in a WrapDescriptor; NULL until it is judged */
+    const char *names; /* as in a WrapDescriptor; nullptr until it is judged */
     uintptr_t bypass;  /* for ROUTE_ENTRY: goes on unmeasured */
     uint8_t route;
     uint8_t flags; /* of its descriptors */
@@ -35,8 +35,8 @@ typedef struct {
     const char *rules, *watch_rules;
     const char *inner_globs; /* those that are no plain names, up to "" */
     bool sees_inside;
-    const char *bindings; /* the field in the settings, or NULL */
-    Demangler *demangle;  /* NULL unless some rule needs display names */
+    const char *bindings; /* the field in the settings, or nullptr */
+    Demangler *demangle;  /* nullptr unless some rule needs display names */
     Listing *listings;
     Function **functions; /* one place for each of those */
     size_t mask;
@@ -49,10 +49,10 @@ typedef struct {
 
 /* Says whether these settings (the fields of a note) ask for the module. */
 bool library_is_wanted(const Dynamic *dynamic, Span settings);
-/* Returns NULL if space has run out. */
+/* Returns nullptr if space has run out. */
 Library *library_open(const Dynamic *dynamic, Span settings, Demangler *demangle, bool filtering);
 
-/* The function that starts at `address`, judged by the rules; NULL if none does. */
+/* The function that starts at `address`, judged by the rules; nullptr if none does. */
 Function *library_function_at(Library *library, uintptr_t address);
 /* Says whether its calls to that function need no look, without judging it. */
 bool library_ignores_own_calls(const Library *library, uintptr_t address);

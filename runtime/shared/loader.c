@@ -30,16 +30,15 @@ static void add_settings(Span fields)
     Span names = {fields.data, 0};
     for (Span rest = fields; fields_next(&rest, "shared");)
         names.size = fields.size - rest.size;
-    Settings *settings = names.size ? space_anywhere(sizeof *settings) : NULL;
+    Settings *settings = names.size ? space_anywhere(sizeof *settings) : nullptr;
     if (settings) {
         *settings = (Settings){all_settings, fields, names};
         all_settings = settings;
     }
 }
 
-static void add_note(const Elf64_Nhdr *note, void *unused)
+static void add_note(const Elf64_Nhdr *note, void *)
 {
-    (void)unused;
     add_settings(note_contents(note));
 }
 
@@ -74,7 +73,7 @@ static Loaded *take_known(Walk *walk, const Module *module)
     if (known)
         *link = known->next;
     return known && known->initialised && range_holds(known->dynamic.range, walk->initialising)
-               ? NULL
+               ? nullptr
                : known;
 }
 
@@ -92,13 +91,13 @@ static bool list_module(const Module *module, void *context)
         return true;
     }
     loaded->initialised |= range_holds(loaded->dynamic.range, walk->initialising);
-    loaded->next = NULL;
+    loaded->next = nullptr;
     *walk->end = loaded;
     walk->end = &loaded->next;
     return false;
 }
 
-static Demangler *find_demangler(void)
+static Demangler *find_demangler()
 {
     static const char name[] = "__cxa_demangle";
     for (const Loaded *module = modules; module; module = module->next) {
@@ -106,10 +105,10 @@ static Demangler *find_demangler(void)
         if (symbol)
             return (Demangler *)(module->dynamic.module.bias + symbol->st_value);
     }
-    return NULL;
+    return nullptr;
 }
 
-static void open_new_libraries(void)
+static void open_new_libraries()
 {
     for (Loaded *module = modules; module; module = module->next)
         for (const Settings *settings = all_settings;
@@ -134,9 +133,8 @@ static bool record_new_libraries(Hub *hub)
     return any;
 }
 
-static void *catch_up(void *initialising, void *unused)
+static void *catch_up(void *initialising, void *)
 {
-    (void)unused;
     static bool complained;
     while (atomic_flag_test_and_set(&busy))
         SYSTEM_CALL(SYS_sched_yield);
@@ -157,15 +155,15 @@ static void *catch_up(void *initialising, void *unused)
     atomic_flag_clear(&busy);
     if (measuring)
         start_recording_if_due(this_copy.hub);
-    return NULL;
+    return nullptr;
 }
 
-void module_starts(void) __asm__("__gmon_start__") __attribute__((weak, visibility("default")));
+[[gnu::weak, gnu::visibility("default")]] void module_starts() __asm__("__gmon_start__");
 
-void module_starts(void)
+void module_starts()
 {
     if (all_settings && modules)
-        shield_run(catch_up, __builtin_return_address(0), NULL);
+        shield_run(catch_up, __builtin_return_address(0), nullptr);
 }
 
 /* A program that wrapcc linked has its settings in notes; the preloaded copy has wraprun's. */
@@ -176,15 +174,15 @@ static void start_shared(int argument_count, char **arguments, char **variables)
     if (started || !this_copy.hub || !modules_find((uintptr_t)&this_copy, &own))
         return;
     started = true;
-    module_each_note(&own, WRAP_NOTE_OWNER, WRAP_NOTE_SETTINGS, add_note, NULL);
+    module_each_note(&own, WRAP_NOTE_OWNER, WRAP_NOTE_SETTINGS, add_note, nullptr);
     const Invocation invocation = {argument_count, arguments, variables};
     const char *handed = settings_variable(&invocation, WRAP_SETTINGS_VARIABLE);
     if (!all_settings && handed) {
         add_variable(handed);
         this_copy.hub->permanent = true;
     }
-    shield_run(catch_up, NULL, NULL);
+    shield_run(catch_up, nullptr, nullptr);
 }
 
-extern StartFunction WRAP_START_SHARED __attribute__((weak, alias("start_shared")));
-__attribute__((used, section(".init_array.00001"))) static StartFunction *hook = start_shared;
+[[gnu::weak, gnu::alias("start_shared")]] extern StartFunction WRAP_START_SHARED;
+[[gnu::used, gnu::section(".init_array.00001")]] static StartFunction *hook = start_shared;

@@ -6,7 +6,8 @@
 #include <sys/mman.h>
 
 /* Such functions are thin. These bounds keep start-up from reading a whole library. */
-enum { LARGEST = 1024, MOST_PIECES = 16 };
+constexpr int LARGEST = 1024;
+constexpr int MOST_PIECES = 16;
 
 static void add_slots(Openers *openers, Relocations relocations, size_t first, size_t symbol)
 {
@@ -60,7 +61,8 @@ typedef struct {
 /* Code outside the function is read up to its first unconditional jump or return. */
 static bool leads_to_loader(Walk *walk, uintptr_t start)
 {
-    enum { LONGEST_INSTRUCTION = 15, CODE = PROT_READ | PROT_EXEC };
+    constexpr int LONGEST_INSTRUCTION = 15;
+    constexpr int CODE = PROT_READ | PROT_EXEC;
     const Dynamic *dynamic = walk->openers->dynamic;
     Range segment;
     if (--walk->pieces < 0 || (dynamic_protection(dynamic, start, &segment) & CODE) != CODE)

@@ -6,7 +6,7 @@
 
 #include "runtime/shared/dynamic.h"
 
-enum { OPENERS_MOST_SLOTS = 16 };
+constexpr int OPENERS_MOST_SLOTS = 16;
 
 typedef struct {
     const Dynamic *dynamic;

@@ -36,7 +36,7 @@ bool patch_prepare(const Dynamic *module, uintptr_t address)
     const int protection = dynamic_protection(module, address, &extent);
     if (protection & PROT_WRITE)
         return true;
-    Opening *opening = protection ? space_anywhere(sizeof *opening) : NULL;
+    Opening *opening = protection ? space_anywhere(sizeof *opening) : nullptr;
     if (!opening || !protect(extent, protection | PROT_WRITE))
         return false;
     *opening = (Opening){openings, extent, protection};
@@ -49,7 +49,7 @@ bool patch_plan(uintptr_t address, uint64_t bytes, size_t size)
     Write *write = space_anywhere(sizeof *write);
     if (!write)
         return false;
-    *write = (Write){NULL, address, bytes, size};
+    *write = (Write){nullptr, address, bytes, size};
     *(writes ? last_write : &writes) = write;
     last_write = &write->next;
     return true;
@@ -66,7 +66,7 @@ static void apply(const Write *write)
     code_publish((Range){write->address, write->address + write->size});
 }
 
-bool patch_commit(void)
+bool patch_commit()
 {
     const bool sealed = spaces_seal();
     for (; writes; writes = writes->next)

@@ -10,6 +10,6 @@ bool patch_prepare(const Dynamic *module, uintptr_t address);
 /* Plans a write to a prepared place. One of 8 aligned bytes is atomic. */
 bool patch_plan(uintptr_t address, uint64_t bytes, size_t size);
 /* Returns false, having changed nothing, if the system allows no new code. */
-bool patch_commit(void);
+bool patch_commit();
 
 #endif

@@ -8,7 +8,8 @@
 #include <fcntl.h>
 #include <sys/stat.h>
 
-enum { MOST_LIBRARIES = 1024, AHEAD = 16 };
+constexpr int MOST_LIBRARIES = 1024;
+constexpr int AHEAD = 16;
 
 typedef struct {
     Loaded *modules;
@@ -22,7 +23,7 @@ static Loaded *measured_at(const Pass *pass, uintptr_t address)
     for (size_t i = 0; i < pass->count; i++)
         if (range_holds(pass->measured[i]->dynamic.range, address))
             return pass->measured[i];
-    return NULL;
+    return nullptr;
 }
 
 static const char *name_of(const Loaded *module, const Elf64_Rela *relocation)
@@ -36,7 +37,7 @@ static Function *function_named(const Loaded *owner, const char *name)
     const Elf64_Sym *symbol = dynamic_find(&owner->dynamic, name, dynamic_hash(name));
     return symbol
                ? library_function_at(owner->library, owner->dynamic.module.bias + symbol->st_value)
-               : NULL;
+               : nullptr;
 }
 
 /* Under -fno-plt, only start files and static libraries bring any. */
@@ -74,7 +75,7 @@ static void take_packed_addresses(const Pass *pass, const Loaded *module)
         uintptr_t place = first;
         for (uint64_t bits = word & 1 ? word >> 1 : 1; bits; bits >>= 1, place += sizeof place)
             if (bits & 1)
-                take_address(pass, module, place, NULL);
+                take_address(pass, module, place, nullptr);
         next = first + (word & 1 ? 63 : 1) * sizeof place;
     }
 }
@@ -95,7 +96,7 @@ static void take_addresses(const Pass *pass, const Loaded *module)
         take_packed_addresses(pass, module);
 }
 
-/* The measured library that the loader will find the name in, or NULL. A wrong guess, as under
+/* The measured library that the loader will find the name in, or nullptr. A wrong guess, as under
  * RTLD_DEEPBIND, misplaces a count and cannot misdirect a call. */
 static Loaded *guess_owner(const Pass *pass, const Loaded *module, const Elf64_Rela *relocation)
 {
@@ -104,17 +105,17 @@ static Loaded *guess_owner(const Pass *pass, const Loaded *module, const Elf64_R
                                                  &pass->measured[i]->dynamic))
         i++;
     if (i == pass->count)
-        return NULL;
+        return nullptr;
     const char *name = name_of(module, relocation);
     const uint32_t hash = dynamic_hash(name);
     while (i < pass->count && !dynamic_find(&pass->measured[i]->dynamic, name, hash))
         i++;
     if (i == pass->count)
-        return NULL;
+        return nullptr;
     Loaded *first = pass->modules;
     while (first && !dynamic_find(&first->dynamic, name, hash))
         first = first->next;
-    return first && first->library ? first : NULL;
+    return first && first->library ? first : nullptr;
 }
 
 /* A quick way past most of a large library's own slots. */
@@ -140,7 +141,7 @@ static void take_slot(const Pass *pass, const Loaded *module, const Elf64_Rela *
     if (!owner || !owner->library)
         return;
     owner->library->referred_to |= owner != module;
-    Function *function = bound ? library_function_at(owner->library, target) : NULL;
+    Function *function = bound ? library_function_at(owner->library, target) : nullptr;
     if (!function)
         function = function_named(owner, name_of(module, relocation));
     if (!function || !function->included)
@@ -173,7 +174,7 @@ static void fetch_ahead(const Loaded *module, size_t slot)
     const Dynamic *dynamic = &module->dynamic;
     const size_t soon = index_of_slot(dynamic, slot + AHEAD);
     const size_t later = index_of_slot(dynamic, slot + AHEAD + AHEAD);
-    const uint32_t *hash = module->library ? NULL : dynamic_kept_hash(dynamic, later);
+    const uint32_t *hash = module->library ? nullptr : dynamic_kept_hash(dynamic, later);
     __builtin_prefetch(hash ? (const void *)hash : &dynamic->symbols[later]);
     if (module->library || !dynamic_kept_hash(dynamic, soon))
         __builtin_prefetch(dynamic->strings + dynamic->symbols[soon].st_name);
@@ -220,9 +221,9 @@ static bool is_new(const Loaded *module)
     return module->is_new && module->dynamic.symbols;
 }
 
-static bool is_single_threaded(void)
+static bool is_single_threaded()
 {
-    struct stat status = {0};
+    struct stat status = {};
     SYSTEM_CALL(SYS_newfstatat, AT_FDCWD, "/proc/self/task", &status, 0);
     return status.st_nlink == 3;
 }

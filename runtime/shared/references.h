@@ -7,7 +7,7 @@
 typedef struct Loaded {
     struct Loaded *next; /* in the loader's order */
     Dynamic dynamic;
-    Library *library; /* NULL unless it is measured */
+    Library *library; /* nullptr unless it is measured */
     uint32_t name_hash;
     bool is_new, initialised;
 } Loaded;

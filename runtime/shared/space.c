@@ -28,7 +28,7 @@ static void *take(Arena *arena, size_t size)
 {
     if (size > (size_t)(arena->end - arena->next)) {
         ran_out = true;
-        return NULL;
+        return nullptr;
     }
     arena->next += size;
     return arena->next - size;
@@ -49,10 +49,10 @@ static Space *add_space(char *memory, size_t size, bool code_first)
     return spaces = space;
 }
 
-static Space *first_space(void)
+static Space *first_space()
 {
     static Space *first;
-    char *memory = first ? NULL : system_map(LARGEST);
+    char *memory = first ? nullptr : system_map(LARGEST);
     if (memory)
         first =
             add_space(memory, LARGEST, false); /* its code is nearest to what is loaded already */
@@ -74,15 +74,15 @@ static Space *try_place(uintptr_t address, size_t size, bool code_first)
         return add_space((char *)given, size, code_first);
     if (given >= 0)
         SYSTEM_CALL(SYS_munmap, given, size);
-    return NULL;
+    return nullptr;
 }
 
 /* The main stack keeps the room that the kernel has promised it: its limit, or 128 MiB. */
-static Range room_for_stack(void)
+static Range room_for_stack()
 {
     const uint64_t least = 128 << 20, most = UINT64_C(1) << 40, guard = 16 << 20;
     uint64_t limits[2] = {most, most};
-    SYSTEM_CALL(SYS_prlimit64, 0, RLIMIT_STACK, NULL, limits);
+    SYSTEM_CALL(SYS_prlimit64, 0, RLIMIT_STACK, 0, limits);
     const uint64_t room = guard + (limits[0] < least ? least : limits[0] < most ? limits[0] : most);
     const uintptr_t top = this_copy.hub->first_stack;
     return (Range){top > room ? top - room : 0, top};
@@ -91,10 +91,10 @@ static Range room_for_stack(void)
 /* Looks below the module and then above it, and puts the space's code on the nearer side. */
 static Space *add_space_beside(Range module, Range code, size_t size)
 {
-    enum { MOST_TRIES = 128 };
+    constexpr int MOST_TRIES = 128;
     const size_t code_size = size / CODE_PART;
     const size_t step = code_size > ARCH_REACH / MOST_TRIES ? code_size : ARCH_REACH / MOST_TRIES;
-    Space *added = NULL;
+    Space *added = nullptr;
     for (uintptr_t end = module.low & -(uintptr_t)LARGEST_PAGE;
          !added && end > size + step && is_in_reach(code, end - code_size, end); end -= step)
         added = try_place(end - size, size, false);
@@ -135,7 +135,7 @@ Space *space_near(const Dynamic *module)
         if (has_room(space, needed) &&
             is_in_reach(code, (uintptr_t)space->code.next, (uintptr_t)space->code.end))
             return space;
-    Space *added = NULL;
+    Space *added = nullptr;
     for (size_t size = LARGEST; !added && size >= needed; size /= 8)
         added = add_space_beside(module->range, code, size);
     return added ? added : first;
@@ -154,7 +154,7 @@ void *space_data(Space *space, size_t size)
 void *space_anywhere(size_t size)
 {
     Space *space = first_space();
-    return space ? space_data(space, size) : NULL;
+    return space ? space_data(space, size) : nullptr;
 }
 
 const void *const *space_trampoline(const Space *space)
@@ -162,12 +162,12 @@ const void *const *space_trampoline(const Space *space)
     return &space->trampoline.entry;
 }
 
-bool spaces_have_room(void)
+bool spaces_have_room()
 {
     return !ran_out;
 }
 
-bool spaces_seal(void)
+bool spaces_seal()
 {
     bool sealed = true;
     for (Space *space = spaces; space; space = space->next) {

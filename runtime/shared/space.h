@@ -8,11 +8,11 @@
 /* Its code and its data are within 2 GiB of each other. */
 typedef struct Space Space;
 
-/* One that the module's code can jump to and from, if there is a place for that; else any. NULL if
- * there is no memory. */
+/* One that the module's code can jump to and from, if there is a place for that; else any. nullptr
+ * if there is no memory. */
 Space *space_near(const Dynamic *module);
 
-/* These return zeros, or NULL when the space is used up. Code cannot run before spaces_seal. */
+/* These return zeros, or nullptr when the space is used up. Code cannot run before spaces_seal. */
 uint8_t *space_code(Space *space, size_t size);
 void *space_data(Space *space, size_t size);
 /* For what no code refers to. */
@@ -21,8 +21,8 @@ void *space_anywhere(size_t size);
 const void *const *space_trampoline(const Space *space);
 
 /* Says whether no space was ever used up. */
-bool spaces_have_room(void);
+bool spaces_have_room();
 /* Makes all new code executable, and no longer writable. Returns false if the system refuses. */
-bool spaces_seal(void);
+bool spaces_seal();
 
 #endif

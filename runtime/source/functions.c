@@ -8,8 +8,8 @@
 #include "runtime/system.h"
 #include "runtime/threads.h"
 
-char *demangle(const char *symbol, char *buffer, size_t *size,
-               int *status) __asm__("__cxa_demangle") __attribute__((weak, visibility("default")));
+[[gnu::weak, gnu::visibility("default")]] char *
+demangle(const char *symbol, char *buffer, size_t *size, int *status) __asm__("__cxa_demangle");
 
 typedef struct {
     uintptr_t address;
@@ -17,7 +17,7 @@ typedef struct {
 } Slot;
 
 /* Open addressing. Neighbours in the code are neighbours here, so few pages are touched. */
-enum { SLOTS = 2 * WRAP_MAX_OWN_FUNCTIONS };
+constexpr int SLOTS = 2 * WRAP_MAX_OWN_FUNCTIONS;
 static Slot slots[SLOTS];
 static uint32_t count;
 
@@ -33,12 +33,12 @@ WrapDescriptor *functions_find(uintptr_t address)
 {
     const Slot *slot = slot_of(address);
     WrapDescriptor *label = slot->label;
-    return label && slot->address == address ? label : NULL;
+    return label && slot->address == address ? label : nullptr;
 }
 
 typedef struct {
     uintptr_t address;
-    const char *symbol; /* NULL if the function has none */
+    const char *symbol; /* nullptr if the function has none */
     const Module *module;
     const char *rules; /* of the link */
     WrapDescriptor *label;
@@ -87,8 +87,8 @@ static void judge(void *context)
     const bool filtering = *newcomer->rules || hub->rules || hub->control;
     char *display_name =
         filtering && demangle && newcomer->symbol && string_after(newcomer->symbol, "_Z")
-            ? demangle(newcomer->symbol, NULL, NULL, NULL)
-            : NULL;
+            ? demangle(newcomer->symbol, nullptr, nullptr, nullptr)
+            : nullptr;
     hub_lock(hub);
     newcomer->label = make_label(hub, newcomer, display_name);
     hub_unlock(hub);
@@ -98,15 +98,14 @@ static void judge(void *context)
         newcomer->label->flags |= WRAP_FUNCTION_UNCOUNTED;
 }
 
-static void *add(void *address, void *unused)
+static void *add(void *address, void *)
 {
-    (void)unused;
     Hub *hub = this_copy.hub;
     Thread *thread = threads_current(hub);
     Module module;
     Newcomer newcomer = {.address = (uintptr_t)address, .module = &module, .rules = ""};
     if (!thread || thread->in_libc || !modules_find_for(thread, newcomer.address, &module))
-        return NULL;
+        return nullptr;
     hub_lock(hub);
     newcomer.symbol = symbols_name_at(hub, &module, newcomer.address);
     hub_unlock(hub);
@@ -130,5 +129,5 @@ WrapDescriptor *functions_meet(uintptr_t address)
 {
     WrapDescriptor *label = functions_find(address);
     return label || count == WRAP_MAX_OWN_FUNCTIONS ? label
-                                                    : shield_run(add, (void *)address, NULL);
+                                                    : shield_run(add, (void *)address, nullptr);
 }

@@ -5,9 +5,9 @@
 
 #include "runtime/state.h"
 
-/* NULL if the function has not been met. */
+/* nullptr if the function has not been met. */
 WrapDescriptor *functions_find(uintptr_t address);
-/* Names the function if it is new. NULL if that cannot be done now, or past the limit. */
+/* Names the function if it is new. nullptr if that cannot be done now, or past the limit. */
 WrapDescriptor *functions_meet(uintptr_t address);
 
 #endif

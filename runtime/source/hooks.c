@@ -11,9 +11,8 @@
 #include "runtime/system.h"
 
 /* A program's own hooks take the place of these. */
-#define HOOK(name) __asm__("__cyg_profile_func_" name) __attribute__((weak))
-void enter_function(void *function, void *site) HOOK("enter");
-void leave_function(void *function, void *site) HOOK("exit");
+[[gnu::weak]] void enter_function(void *function, void *site) __asm__("__cyg_profile_func_enter");
+[[gnu::weak]] void leave_function(void *function, void *site) __asm__("__cyg_profile_func_exit");
 
 static bool is_source(const Frame *frame)
 {
@@ -23,13 +22,13 @@ static bool is_source(const Frame *frame)
 static void *drop_stale(void *thread, void *stack)
 {
     frames_drop_stale(thread, (uintptr_t)stack);
-    return NULL;
+    return nullptr;
 }
 
 static void *abandon_above(void *thread, void *frame)
 {
     frames_abandon_above(thread, frame);
-    return NULL;
+    return nullptr;
 }
 
 /* Closes the calls that the thread has left, and says whether the new one is inlined. */
@@ -85,15 +84,14 @@ static void *settle_above(void *context, void *ending)
     while (last < thread->top && last[1].stack == frame->stack && !is_source(last + 1))
         (++last)->stack = frame[-1].stack;
     frames_abandon_above(thread, last);
-    return NULL;
+    return nullptr;
 }
 
-void leave_function(void *function, void *site)
+void leave_function(void *function, void *)
 {
-    (void)site;
-    const WrapDescriptor *label = this_copy.hub ? functions_find((uintptr_t)function) : NULL;
+    const WrapDescriptor *label = this_copy.hub ? functions_find((uintptr_t)function) : nullptr;
     Frame *frame =
-        label && !filtering_leaves_out(this_copy.hub, label) ? regions_find(label) : NULL;
+        label && !filtering_leaves_out(this_copy.hub, label) ? regions_find(label) : nullptr;
     if (!frame)
         return;
     Thread *thread = this_thread;

@@ -22,7 +22,7 @@ static Table *tables;
 
 static Span map_file(const char *path)
 {
-    struct stat status = {0};
+    struct stat status = {};
     const long file = SYSTEM_CALL(SYS_openat, AT_FDCWD, path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
     if (file < 0)
         return span_of("");
@@ -54,11 +54,11 @@ static bool is_file_of(const Module *module, Span file)
     return same && holds(file, header->e_shoff, header->e_shnum * sizeof(Elf64_Shdr));
 }
 
-/* The full table, or in a stripped file the dynamic one; or NULL. */
+/* The full table, or in a stripped file the dynamic one; or nullptr. */
 static const Elf64_Shdr *find_symbols(Span file, Span *names)
 {
     const Elf64_Ehdr *header = (const void *)file.data;
-    const Elf64_Shdr *sections = (const void *)(file.data + header->e_shoff), *found = NULL;
+    const Elf64_Shdr *sections = (const void *)(file.data + header->e_shoff), *found = nullptr;
     for (const Elf64_Shdr *table = sections; table < sections + header->e_shnum; table++) {
         const Elf64_Shdr *strings =
             &sections[table->sh_link < header->e_shnum ? table->sh_link : 0];
@@ -89,7 +89,7 @@ static void index_symbols(Hub *hub, Table *table)
 {
     const Elf64_Shdr *section = find_symbols(table->file, &table->names);
     const size_t count = section ? section->sh_size / sizeof(Elf64_Sym) : 0;
-    table->places = count ? arena_take(&hub->labels, 2 * count * sizeof *table->places) : NULL;
+    table->places = count ? arena_take(&hub->labels, 2 * count * sizeof *table->places) : nullptr;
     if (!table->places)
         return;
     table->symbols = (const void *)(table->file.data + section->sh_offset);
@@ -112,7 +112,7 @@ static const Table *table_of(Hub *hub, const Module *module)
             return table;
     Table *table = arena_take(&hub->labels, sizeof *table);
     if (!table)
-        return NULL;
+        return nullptr;
     const Span file = map_file(*module->name ? module->name : "/proc/self/exe");
     *table = (Table){.next = tables,
                      .segments = module->segments,
@@ -126,5 +126,5 @@ const char *symbols_name_at(Hub *hub, const Module *module, uintptr_t address)
 {
     const Table *table = table_of(hub, module);
     const uint32_t index = table && table->size ? *place_of(table, address - module->bias) : 0;
-    return index ? name_of(table, index) : NULL;
+    return index ? name_of(table, index) : nullptr;
 }

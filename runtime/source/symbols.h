@@ -4,8 +4,8 @@
 
 #include "runtime/state.h"
 
-/* The symbol of the function that starts there, which stays valid. NULL if the file has none, or is
- * no longer the one that was loaded. */
+/* The symbol of the function that starts there, which stays valid. nullptr if the file has none, or
+ * is no longer the one that was loaded. */
 const char *symbols_name_at(Hub *hub, const Module *module, uintptr_t address);
 
 #endif

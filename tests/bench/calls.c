@@ -9,7 +9,8 @@
 #include <stdlib.h>
 #include <time.h>
 
-enum { ROUNDS = 15, MOST_THREADS = 64 };
+constexpr int ROUNDS = 15;
+constexpr int MOST_THREADS = 64;
 
 typedef struct {
     double call, floor;
@@ -18,7 +19,7 @@ typedef struct {
 static long calls;
 static pthread_barrier_t barrier;
 
-static double now(void)
+static double now()
 {
     struct timespec time;
     clock_gettime(CLOCK_MONOTONIC, &time);
@@ -52,22 +53,22 @@ static void *measure(void *argument)
         keep_least(&result.floor, start);
     }
     *(Result *)argument = result;
-    return NULL;
+    return nullptr;
 }
 
 int main(int count, char **arguments)
 {
-    const int threads = count == 3 ? (int)strtol(arguments[1], NULL, 10) : 0;
+    const int threads = count == 3 ? (int)strtol(arguments[1], nullptr, 10) : 0;
     if (threads < 1 || threads > MOST_THREADS)
         return 2;
-    calls = strtol(arguments[2], NULL, 10);
+    calls = strtol(arguments[2], nullptr, 10);
     pthread_t handles[MOST_THREADS];
     Result results[MOST_THREADS], slowest = {0, 0};
-    pthread_barrier_init(&barrier, NULL, (unsigned)threads);
+    pthread_barrier_init(&barrier, nullptr, (unsigned)threads);
     for (int i = 0; i < threads; i++)
-        pthread_create(&handles[i], NULL, measure, &results[i]);
+        pthread_create(&handles[i], nullptr, measure, &results[i]);
     for (int i = 0; i < threads; i++) {
-        pthread_join(handles[i], NULL);
+        pthread_join(handles[i], nullptr);
         slowest = results[i].call > slowest.call ? results[i] : slowest;
     }
     printf("%.3f %.3f\n", slowest.call, slowest.floor);

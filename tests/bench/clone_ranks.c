@@ -20,11 +20,11 @@ static void vary(const WrapHeader *header)
 
 int main(int count, char **arguments)
 {
-    FILE *input = count == 4 ? fopen(arguments[1], "r") : NULL;
+    FILE *input = count == 4 ? fopen(arguments[1], "r") : nullptr;
     if (!input || !fread(bytes, 1, sizeof bytes, input) || fclose(input) != 0)
         return 2;
     WrapHeader *header = (void *)bytes;
-    header->ranks = (uint32_t)strtoul(arguments[3], NULL, 10);
+    header->ranks = (uint32_t)strtoul(arguments[3], nullptr, 10);
     for (header->rank = 0; header->rank < header->ranks; header->rank++, header->pid++) {
         char path[4096];
         snprintf(path, sizeof path, "%s/%u%s", arguments[2], header->rank, WRAP_FILE_SUFFIX);

@@ -6,7 +6,7 @@
 long real_tiny(long value) __asm__("__real_tiny");
 long wrap_tiny(long value) __asm__("__wrap_tiny");
 
-static _Thread_local volatile long calls, nanoseconds;
+static thread_local volatile long calls, nanoseconds;
 
 long wrap_tiny(long value)
 {

@@ -6,12 +6,12 @@ void dgemm_(const char *, const char *, const int *, const int *, const int *, c
             const double *, const int *, const double *, const int *, const double *, double *,
             const int *);
 
-enum { LARGEST = 128 };
+constexpr int LARGEST = 128;
 
 int main(int count, char **arguments)
 {
-    static _Alignas(4096) double left[LARGEST * LARGEST], result[LARGEST * LARGEST];
-    const int size = count == 2 ? (int)strtol(arguments[1], NULL, 10) : 0;
+    static alignas(4096) double left[LARGEST * LARGEST], result[LARGEST * LARGEST];
+    const int size = count == 2 ? (int)strtol(arguments[1], nullptr, 10) : 0;
     if (size < 1 || size > LARGEST)
         return 2;
     for (int i = 0; i < size * size; i++)

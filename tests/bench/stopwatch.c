@@ -11,7 +11,7 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { MOST_RUNS = 1000 };
+constexpr int MOST_RUNS = 1000;
 
 typedef struct {
     char **words;
@@ -53,14 +53,14 @@ static void run(Command *command, size_t number)
 int main(int count, char **arguments)
 {
     static Command commands[2];
-    const size_t runs = count > 2 ? strtoul(arguments[1], NULL, 10) : 0;
+    const size_t runs = count > 2 ? strtoul(arguments[1], nullptr, 10) : 0;
     if (runs < 1 || runs > MOST_RUNS)
         return 2;
     size_t used = 1;
     commands[0].words = arguments + 2;
     for (int i = 3; used == 1 && i + 1 < count; i++)
         if (strcmp(arguments[i], "--") == 0) {
-            arguments[i] = NULL;
+            arguments[i] = nullptr;
             commands[used++].words = arguments + i + 1;
         }
     static double ratios[MOST_RUNS];

@@ -45,7 +45,7 @@ static void try_profile(Span input)
 
 static void try_object(Span input)
 {
-    const char *why = NULL;
+    const char *why = nullptr;
     g_autoptr(Object) object = object_load(input, &why);
     for (guint i = 1; object && i < object->sections->len; i++) {
         size_t count = 0, place = 0;
@@ -55,12 +55,12 @@ static void try_object(Span input)
         while (object->target->next_address(object_code(object, i), &place, &lead))
             continue;
     }
-    g_autoptr(Callees) callees = object ? callees_in_object(object) : NULL;
+    g_autoptr(Callees) callees = object ? callees_in_object(object) : nullptr;
     for (guint i = 1; object && i < object->symbols->len; i++)
         g_ptr_array_unref(
             callees_of(callees, &(Function){.section = object_symbol(object, i)->section,
                                             .value = object_symbol(object, i)->entry.st_value}));
-    g_ptr_array_unref(binary_notes(NULL, input, WRAP_NOTE_SETTINGS));
+    g_ptr_array_unref(binary_notes(nullptr, input, WRAP_NOTE_SETTINGS));
 }
 
 static void try_link_line(Span input)
@@ -74,7 +74,7 @@ static void try_link_line(Span input)
 
 static void try_recipe(Span input)
 {
-    g_autofree char *error = NULL;
+    g_autofree char *error = nullptr;
     Recipe *recipe = recipe_parse(input.data, input.size, &error);
     if (recipe)
         recipe_free(recipe);
@@ -82,7 +82,7 @@ static void try_recipe(Span input)
 
 static void try_formula(Span input)
 {
-    g_autofree char *error = NULL;
+    g_autofree char *error = nullptr;
     g_autoptr(GPtrArray) counters = words_new();
     words_add(counters, "page-faults");
     Formula *formula = formula_parse(input.data, counters, &error);

@@ -10,7 +10,6 @@
 #ifndef __ASSEMBLER__
 
 #include <elf.h>
-#include <stdbool.h>
 #include <stdint.h>
 #include <time.h>
 
@@ -23,7 +22,8 @@
 
 #define ARCH_REACH (UINT64_C(1) << 27) /* of a jump */
 
-enum { ARCH_WORD_REGISTERS = 8, ARCH_SLOT_RELOCATION = R_AARCH64_JUMP_SLOT };
+constexpr int ARCH_WORD_REGISTERS = 8;
+constexpr int ARCH_SLOT_RELOCATION = R_AARCH64_JUMP_SLOT;
 
 static inline bool arch_relocation_is_address(uint32_t type)
 {
@@ -32,7 +32,7 @@ static inline bool arch_relocation_is_address(uint32_t type)
 
 /* A head, and SVE's registers at their longest. */
 typedef struct {
-    _Alignas(16) unsigned char bytes[32 + 34 * 256];
+    alignas(16) unsigned char bytes[32 + 34 * 256];
 } ArchVectors;
 
 /* A system call discards SVE's registers and ends SME's streaming mode. This calls `code` with the
@@ -45,7 +45,7 @@ static inline long arch_syscall(long number, long a, long b, long c, long d, lon
     return arch_shelter(a, b, c, d, e, f, number, (uintptr_t)arch_bare_syscall);
 }
 
-static inline uint64_t arch_read_counter(void)
+static inline uint64_t arch_read_counter()
 {
     uint64_t ticks;
     __asm__ volatile("mrs %0, cntvct_el0" : "=r"(ticks));
@@ -67,21 +67,20 @@ static inline void arch_read_clock(ArchClock *read, clockid_t clock, struct time
 }
 
 /* Linux allows that only where the administrator has set kernel.perf_user_access. */
-static inline bool arch_read_event_counter(uint32_t index, uint64_t *value)
+static inline bool arch_read_event_counter(uint32_t, uint64_t *value)
 {
-    (void)index;
     *value = 0;
     return false;
 }
 
-static inline uintptr_t arch_stack_pointer(void)
+static inline uintptr_t arch_stack_pointer()
 {
     uintptr_t pointer;
     __asm__ volatile("mov %0, sp" : "=r"(pointer));
     return pointer;
 }
 
-static inline uintptr_t arch_thread_pointer(void)
+static inline uintptr_t arch_thread_pointer()
 {
     return (uintptr_t)__builtin_thread_pointer();
 }

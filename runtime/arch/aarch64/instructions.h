@@ -4,7 +4,7 @@
 
 #include <stdint.h>
 
-enum { INSTRUCTION_SIZE = 4 };
+constexpr int INSTRUCTION_SIZE = 4;
 #define INSTRUCTION_BTI_C 0xd503245fU
 
 typedef enum {

@@ -5,7 +5,7 @@
 /* `bl`; or as -fno-plt has it, `adrp xM`, `ldr xN, [xM, offset]` and `blr xN`, not far apart. */
 bool arch_follows_direct_call(const uint8_t *site)
 {
-    enum { FARTHEST = 16 };
+    constexpr int FARTHEST = 16;
     const uint32_t *call = (const uint32_t *)(const void *)site - 1;
     const InstructionKind kind = instruction_decode(*call, 0).kind;
     if (kind != INSTRUCTION_CALL_THROUGH || !system_can_read((uintptr_t)(call - FARTHEST)))

@@ -8,7 +8,6 @@
 #ifndef __ASSEMBLER__
 
 #include <elf.h>
-#include <stdbool.h>
 #include <stdint.h>
 #include <time.h>
 
@@ -19,9 +18,10 @@
 #define ARCH_VDSO_CLOCK "__vdso_clock_gettime"
 
 /* For a function that the trampoline calls without a keeper, on a stack of any alignment. */
-#define ARCH_KEEPS_REGISTERS __attribute__((no_caller_saved_registers))
+#define ARCH_KEEPS_REGISTERS [[gnu::no_caller_saved_registers]]
 
-enum { ARCH_WORD_REGISTERS = 6, ARCH_SLOT_RELOCATION = R_X86_64_JUMP_SLOT };
+constexpr int ARCH_WORD_REGISTERS = 6;
+constexpr int ARCH_SLOT_RELOCATION = R_X86_64_JUMP_SLOT;
 
 static inline bool arch_relocation_is_address(uint32_t type)
 {
@@ -30,7 +30,7 @@ static inline bool arch_relocation_is_address(uint32_t type)
 
 /* Room for XSAVE's standard form up to AVX-512. It must start out as zeros. */
 typedef struct {
-    _Alignas(64) unsigned char bytes[2752];
+    alignas(64) unsigned char bytes[2752];
 } ArchVectors;
 
 /* Returns -errno on failure. Unlike libc's wrappers it is no cancellation point. */
@@ -46,7 +46,7 @@ static inline long arch_syscall(long number, long a, long b, long c, long d, lon
     return number;
 }
 
-static inline uint64_t arch_read_counter(void)
+static inline uint64_t arch_read_counter()
 {
     return __builtin_ia32_rdtsc();
 }
@@ -72,7 +72,7 @@ static inline bool arch_read_event_counter(uint32_t index, uint64_t *value)
     return true;
 }
 
-static inline uintptr_t arch_stack_pointer(void)
+static inline uintptr_t arch_stack_pointer()
 {
     uintptr_t pointer;
     __asm__ volatile("mov %%rsp, %0" : "=r"(pointer));
@@ -80,7 +80,7 @@ static inline uintptr_t arch_stack_pointer(void)
 }
 
 /* glibc puts a thread's control block at the top of its stack. */
-static inline uintptr_t arch_thread_pointer(void)
+static inline uintptr_t arch_thread_pointer()
 {
     uintptr_t pointer;
     __asm__("mov %%fs:0, %0" : "=r"(pointer));
@@ -89,10 +89,8 @@ static inline uintptr_t arch_thread_pointer(void)
 
 /* Says whether the call that had this slot still has one of these as its return address. `lowest`
  * is the thread's place on the same stack, or 0. */
-static inline bool arch_keeps_return(uintptr_t slot, uintptr_t lowest, uintptr_t one,
-                                     uintptr_t other)
+static inline bool arch_keeps_return(uintptr_t slot, uintptr_t, uintptr_t one, uintptr_t other)
 {
-    (void)lowest;
     return *(const uintptr_t *)slot == one || *(const uintptr_t *)slot == other;
 }
 

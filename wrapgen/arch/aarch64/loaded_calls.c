@@ -7,7 +7,8 @@
 
 #include <string.h>
 
-enum { REGISTERS = 32, FIRST_KEPT = 19 };
+constexpr int REGISTERS = 32;
+constexpr int FIRST_KEPT = 19;
 
 /* For each register, the symbol whose address it was loaded with, or 0. */
 typedef struct {
@@ -49,11 +50,11 @@ static void follow(Holders *holders, uint32_t word)
     holders->symbols[REGISTERS - 1] = 0;
 }
 
-/* For each instruction, the symbol that it loads, or 0. NULL if none loads any. */
+/* For each instruction, the symbol that it loads, or 0. nullptr if none loads any. */
 static uint32_t *find_loads(const Object *object, uint32_t section)
 {
     const size_t length = object_code(object, section).size / INSTRUCTION_SIZE;
-    uint32_t *loads = NULL;
+    uint32_t *loads = nullptr;
     size_t count = 0;
     for (const Elf64_Rela *next = object_relocations(object, section, &count); count--; next++) {
         const uint32_t type = ELF64_R_TYPE(next->r_info);
@@ -70,7 +71,7 @@ static uint32_t *find_loads(const Object *object, uint32_t section)
 static GArray *find_calls(Span code, const uint32_t *loads)
 {
     GArray *calls = g_array_new(FALSE, FALSE, sizeof(LoadedCall));
-    Holders holders = {{0}};
+    Holders holders = {};
     for (size_t i = 0; i < code.size / INSTRUCTION_SIZE; i++) {
         LoadedCall call = {.place = i * INSTRUCTION_SIZE};
         memcpy(&call.word, code.data + call.place, sizeof call.word);
@@ -112,7 +113,7 @@ void loaded_calls_route(Stamper *stamper, uint32_t section, BlanksFinder *find, 
     if (!calls->len || object_code(object, section).size % INSTRUCTION_SIZE ||
         holds_data(object, section))
         return;
-    g_autoptr(GHashTable) places = g_hash_table_new(NULL, NULL); /* by symbol and register */
+    g_autoptr(GHashTable) places = g_hash_table_new(nullptr, nullptr); /* by symbol and register */
     for (guint i = 0; i < calls->len; i++) {
         const LoadedCall *call = &g_array_index(calls, LoadedCall, i);
         Blanks blanks = find(call->symbol, context);

@@ -7,9 +7,8 @@
 
 #include <string.h>
 
-static Reference classify(const Elf64_Rela *relocation, Span code)
+static Reference classify(const Elf64_Rela *relocation, Span)
 {
-    (void)code;
     switch (ELF64_R_TYPE(relocation->r_info)) {
     case R_AARCH64_CALL26:
         return reference_of_call(false, relocation->r_addend);
@@ -86,7 +85,7 @@ static uint64_t slot_of_entry(Span code, uint64_t start)
 
 const Target target_aarch64 = {
     .name = "aarch64",
-    .emulations = (const char *const[]){"aarch64linux", "aarch64elf", NULL},
+    .emulations = (const char *const[]){"aarch64linux", "aarch64elf", nullptr},
     .protection = "-mbranch-protection=bti",
     .machine = EM_AARCH64,
     .relative_32 = R_AARCH64_PREL32,

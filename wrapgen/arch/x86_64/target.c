@@ -4,8 +4,14 @@
 
 #include <string.h>
 
-enum { CALL = 0xe8, JUMP = 0xe9, TWO_BYTE = 0x0f, LEA = 0x8d, INDIRECT = 0xff };
-enum { CALL_THROUGH = 0x15, JUMP_THROUGH = 0x25, FIELD = 4 };
+constexpr int CALL = 0xe8;
+constexpr int JUMP = 0xe9;
+constexpr int TWO_BYTE = 0x0f;
+constexpr int LEA = 0x8d;
+constexpr int INDIRECT = 0xff;
+constexpr int CALL_THROUGH = 0x15;
+constexpr int JUMP_THROUGH = 0x25;
+constexpr int FIELD = 4;
 
 static uint8_t byte_before(Span code, uint64_t place, unsigned distance)
 {
@@ -106,7 +112,7 @@ static uint64_t slot_of_entry(Span code, uint64_t start)
 
 const Target target_x86_64 = {
     .name = "x86_64",
-    .emulations = (const char *const[]){"elf_x86_64", NULL},
+    .emulations = (const char *const[]){"elf_x86_64", nullptr},
     .protection = "-fcf-protection",
     .machine = EM_X86_64,
     .relative_32 = R_X86_64_PC32,

@@ -8,7 +8,8 @@
 #include <sys/auxv.h>
 #include <sys/mman.h>
 
-enum { X16 = 16, X17 = 17 };
+constexpr int X16 = 16;
+constexpr int X17 = 17;
 
 /* Code being written. A distance that does not fit clears `fits`. */
 typedef struct {
@@ -117,10 +118,8 @@ static bool is_jumped_to(Range function, uintptr_t place)
 
 /* A landing pad must stay first. One that signs the return address is undone on the way to the
  * stub, and done again afterwards. */
-bool code_move_start(Range function, Range segment, uint8_t *moved, const uint8_t *stub,
-                     CodeJump *jump)
+bool code_move_start(Range function, Range, uint8_t *moved, const uint8_t *stub, CodeJump *jump)
 {
-    (void)segment;
     const uint32_t *first = (const uint32_t *)function.low;
     const bool signs = (*first & ~0x40U) == 0xd503233f; /* paciasp or pacibsp */
     const uint32_t *start = first + (signs || (*first & ~0xc0U) == 0xd503241f /* bti */);
@@ -163,7 +162,7 @@ CodeExit code_next_exit(uintptr_t *next, uintptr_t end)
             return (CodeExit){found.target, false, found.kind == INSTRUCTION_JUMP};
         }
     }
-    return (CodeExit){0};
+    return (CodeExit){};
 }
 
 void code_publish(Range range)

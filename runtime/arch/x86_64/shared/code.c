@@ -5,7 +5,8 @@
 
 #include <sys/mman.h>
 
-enum { JUMP_SIZE = 5, JUMP = 0xe9 };
+constexpr int JUMP_SIZE = 5;
+constexpr int JUMP = 0xe9;
 
 /* Code being written. A distance that does not fit clears `fits`. */
 typedef struct {
@@ -53,15 +54,14 @@ uint8_t *code_write_entry(uint8_t *code, const WrapDescriptor *descriptor, const
     return writer.next;
 }
 
-void code_write_jump_through(uint8_t *code, const uintptr_t *target, uintptr_t slot)
+void code_write_jump_through(uint8_t *code, const uintptr_t *target, uintptr_t)
 {
-    (void)slot;
     Writer writer = {code, true};
     PUT(&writer, "\xf3\x0f\x1e\xfa\xff\x25"); /* endbr64; jmp *target(%rip) */
     put_distance(&writer, (uintptr_t)target, 0);
 }
 
-static bool has_shadow_stack(void)
+static bool has_shadow_stack()
 {
     uint64_t pointer = 0;
     __asm__ volatile(".byte 0xf3, 0x48, 0x0f, 0x1e, 0xc8" : "+a"(pointer)); /* rdsspq %rax */
@@ -85,7 +85,10 @@ static void put_copy(Writer *writer, const uint8_t *old, Instruction instruction
  * and a jump, which must not find its target by %rsp. */
 static void put_call(Writer *writer, const uint8_t *old, Instruction instruction)
 {
-    enum { KIND = 0x38, NEAR_CALL = 0x10, NEAR_JUMP = 0x20, RSP = 4 };
+    constexpr int KIND = 0x38;
+    constexpr int NEAR_CALL = 0x10;
+    constexpr int NEAR_JUMP = 0x20;
+    constexpr int RSP = 4;
     const uintptr_t end = (uintptr_t)old + instruction.size;
     writer->fits &= !has_shadow_stack();
     PUT(writer, "\xff\x35"); /* push the word after the jump */
@@ -135,7 +138,7 @@ bool code_move_start(Range function, Range segment, uint8_t *moved, const uint8_
     Writer writer = {moved, true};
     PUT(&writer, "\xf3\x0f\x1e\xfa");
     uintptr_t end = start;
-    Instruction last = {0};
+    Instruction last = {};
     unsigned count = 0;
     for (; end < start + JUMP_SIZE && last.flow != FLOW_END && last.flow != FLOW_JUMP; count++) {
         last = decode((const uint8_t *)end);
@@ -177,16 +180,14 @@ CodeExit code_next_exit(uintptr_t *next, uintptr_t end)
             return (CodeExit){found.target, false, found.flow != FLOW_BRANCH};
     }
     *next = end;
-    return (CodeExit){0};
+    return (CodeExit){};
 }
 
-void code_publish(Range range)
+void code_publish(Range)
 {
-    (void)range;
 }
 
-int code_protection(const Module *module)
+int code_protection(const Module *)
 {
-    (void)module;
     return PROT_EXEC;
 }

@@ -54,7 +54,7 @@ static bool is_prefix(const uint8_t *code)
 
 static Opcode read_opcode(const uint8_t *code)
 {
-    Opcode found = {0};
+    Opcode found = {};
     const uint8_t *next = code;
     for (; is_prefix(next) && next < code + 3; next++)
         found.short_operand |= *next == 0x66;
@@ -115,7 +115,7 @@ static Instruction decode_transfer(const uint8_t *code, Opcode opcode, bool is_l
     instruction.flow = opcode.opcode == 0xe8  ? FLOW_CALL
                        : opcode.opcode > 0xe8 ? FLOW_JUMP
                                               : FLOW_BRANCH;
-    return opcode.short_operand && !opcode.wide ? (Instruction){0} : instruction;
+    return opcode.short_operand && !opcode.wide ? (Instruction){} : instruction;
 }
 
 static unsigned value_size(Opcode opcode, char form, uint8_t operand)
@@ -135,7 +135,7 @@ Instruction decode(const uint8_t *code)
     const uint8_t operand = code[opcode.size];
     const bool is_xbegin = !opcode.map && opcode.opcode == 0xc7 && operand == 0xf8;
     if (form == '?' || is_xbegin)
-        return (Instruction){0};
+        return (Instruction){};
     if (form == 'j' || form == 'J')
         return decode_transfer(code, opcode, form == 'J');
     Instruction instruction = {.size = opcode.size, .flow = flow_of(opcode, operand)};

@@ -2,7 +2,6 @@
 #ifndef WRAP_DECODE_H
 #define WRAP_DECODE_H
 
-#include <stdbool.h>
 #include <stdint.h>
 
 typedef enum {
@@ -29,7 +28,7 @@ Instruction decode(const uint8_t *code);
 
 static inline int32_t decode_distance(const uint8_t *field)
 {
-    typedef int32_t __attribute__((aligned(1), may_alias)) LooseDistance;
+    typedef int32_t LooseDistance [[gnu::aligned(1), gnu::may_alias]];
     return *(const LooseDistance *)field;
 }
 

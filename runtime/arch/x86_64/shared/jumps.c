@@ -5,7 +5,8 @@
 #include "decode.h"
 #include "runtime/system.h"
 
-enum { SHORT_REACH = 135, FIELD = sizeof(int32_t) };
+constexpr int SHORT_REACH = 135;
+constexpr size_t FIELD = sizeof(int32_t);
 
 static uintptr_t target_of(uintptr_t field)
 {
@@ -55,7 +56,8 @@ bool jumps_lead_into(Range function, Range replaced)
 /* One of any 15 bytes starts an instruction, and decoding from the others soon falls into step. */
 static bool may_start_instruction(uintptr_t place, uintptr_t lowest)
 {
-    enum { RUN_UP = 64, LONGEST = 15 };
+    constexpr int RUN_UP = 64;
+    constexpr int LONGEST = 15;
     const uintptr_t first = place < lowest + RUN_UP ? lowest : place - RUN_UP;
     for (uintptr_t start = first; start < first + LONGEST; start++) {
         uintptr_t next = start;
@@ -80,7 +82,7 @@ static bool has_decoded_short_jump(Range code, uintptr_t lowest, Range replaced)
 /* To jump to the first byte is to call the function. */
 bool jumps_of_neighbours_lead_into(Range function, Range segment, Range replaced)
 {
-    enum { AROUND = 256 };
+    constexpr int AROUND = 256;
     const Range inside = {replaced.low + 1, replaced.high};
     const uintptr_t end =
         function.high + AROUND < segment.high ? function.high + AROUND : segment.high;
@@ -105,12 +107,13 @@ static bool has_indirect_jump(Range function)
  * point a little before it, so the search goes on well past the last entry that fits. */
 static bool table_leads_into(uintptr_t table, Range function, Range replaced)
 {
-    enum { BEYOND = 2048, BLOCK = 1024 };
+    constexpr int BEYOND = 2048;
+    constexpr int BLOCK = 1024;
     if (range_holds(function, table))
         return true;
     uintptr_t end = table + BEYOND;
     for (uintptr_t start = table; start < end; start += BLOCK) {
-        uint32_t words[BLOCK / FIELD + 1] = {0};
+        uint32_t words[BLOCK / FIELD + 1] = {};
         const size_t in_page = PAGE - start % PAGE;
         if (!system_read_memory(words, start, sizeof words) &&
             (in_page > sizeof words || !system_read_memory(words, start, in_page)))
