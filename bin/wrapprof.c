@@ -97,7 +97,7 @@ static int read_index(const char *option)
 static void take_rows(ViewOptions *view, const char *word)
 {
     enum { FUNCTION, SITE, ARGUMENTS };
-    const int rows = (int)options_choose("--by", word, WORDS("function", "site", "arguments"));
+    const int rows = options_choose("--by", word, WORDS("function", "site", "arguments"));
     view->by_site = rows == SITE;
     view->by_arguments = rows == ARGUMENTS;
 }

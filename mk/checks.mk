@@ -62,7 +62,7 @@ lint:
 	@+$(SUBMAKE) --keep-going --output-sync $(TIDY)
 
 target_of = $(firstword $(filter $(TARGETS),$(subst /, ,$(subst tests/machine,aarch64,$(1)))) $(HOST))
-tidy_for = --target=$(1)-linux-gnu $(call runtime_flags,$(1))
+tidy_for = --target=$(1)-linux-gnu $(call runtime_flags,$(1)) $(call registers_for,$*)
 $(TIDY): tidy/%:
 	@echo "TIDY $*"
 	@clang-tidy-$(LLVM_RELEASE) --quiet $* -- $(if $(filter runtime/% tests/machine/%,$*),$(call tidy_for,$(call target_of,$*)),$(TOOL_FLAGS)) \

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# toolchains.sh BUILD [NAME...]: builds the runtime, and runs the suites that link programs, with other
-# toolchains than the system's. micromamba installs them from conda-forge, under BUILD/toolchains.
+# toolchains.sh BUILD [NAME...]: runs the suites that link programs with other toolchains than the one
+# that built wrapcc. micromamba installs them from conda-forge, under BUILD/toolchains.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 build=$1
@@ -9,6 +9,8 @@ shift
 triple=$(uname -m)-conda-linux-gnu
 suites=(calls stacks unwinding linking shared machine_code source arguments regions processes recording openmp
     driver control coverage scan)
+TEST_BUILDING_CC=$(command -v cc)
+export TEST_BUILDING_CC
 
 packages() { micromamba "$1" --quiet --yes --always-copy --prefix "$prefix" --channel conda-forge "${@:2}"; }
 
@@ -45,12 +47,14 @@ use_oldest() {
             -exec objcopy --strip-debug --remove-section=.note.gnu.property {} \;
     fi
     use_gcc
+    runtime_compiler="$TEST_BUILDING_CC --sysroot=$prefix/$triple/sysroot"
 }
 
 use_newest() {
     [ -d "$prefix" ] || packages create gcc gxx gfortran clang clangxx lld mold llvm-tools compiler-rt
     use_gcc
     ln -s "$prefix"/bin/{clang,clang++,ld.lld,ld.mold,llvm-ar} "$shims"
+    runtime_compiler=$prefix/bin/clang
 }
 
 # Intel's compilers stand in for clang, on which they are built.
@@ -68,6 +72,7 @@ for name in "$@"; do
     rm -rf "$shims" "$home/build"
     mkdir -p "$shims" "$home/build"
     unset OMPI_CC MPICH_CC
+    runtime_compiler=$TEST_BUILDING_CC
     case $name in
     oldest) use_oldest ;;
     newest) use_newest ;;
@@ -78,7 +83,7 @@ for name in "$@"; do
     mkdir "$home/build/objects"
     cp -a "$build"/objects/{prerequisites,tools,tools.a} "$home/build/objects"
     ln -s "$build/node_modules" "$home/build"
-    PATH=$shims:$PATH make --no-print-directory -s -j"$(nproc)" runtime-only BUILD="$home/build" OTHER_TARGETS= >/dev/null
+    make --no-print-directory -s -j"$(nproc)" runtime-only BUILD="$home/build" OTHER_TARGETS= CC="$runtime_compiler" >/dev/null
     echo "# With the $name toolchain"
     PATH=$shims:$PATH TEST_TOOLCHAIN=$name tests/run.sh "$home/build" "${suites[@]}" || failed=1
 done

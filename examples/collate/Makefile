@@ -1,7 +1,7 @@
 # ICU's inner calls are so short that measuring them distorts the run. A filter leaves them out.
 PROGRAM = collate
 LIBRARIES = icui18n,icuuc
-COMPILE = $(CXX) -O2 -g
+COMPILE = $(CXX) -std=c++23 -O2 -g
 LDLIBS = -l:libicui18n.a -l:libicuuc.a -l:libicudata.a -ldl -pthread
 
 define AFTERWARDS

@@ -44,8 +44,8 @@ GString *file_read(const char *path, size_t limit)
         die("%s: %s", path, g_strerror(errno));
     GString *contents = g_string_new(nullptr);
     char block[16384];
-    for (size_t size; contents->len <= limit && (size = fread(block, 1, sizeof block, file));)
-        g_string_append_len(contents, block, (gssize)size);
+    while (contents->len <= limit && !feof(file) && !ferror(file))
+        g_string_append_len(contents, block, (gssize)fread(block, 1, sizeof block, file));
     if (ferror(file))
         die("%s: %s", path, g_strerror(errno));
     if (contents->len > limit)

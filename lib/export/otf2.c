@@ -12,7 +12,8 @@
 
 constexpr int EVENT_CHUNK = 1 << 20;
 constexpr int DEFINITION_CHUNK = 4 << 20;
-enum { WORLD, PARAMETER_SENT = 0, PARAMETER_RECEIVED };
+constexpr OTF2_CommRef WORLD = 0;
+enum { PARAMETER_SENT, PARAMETER_RECEIVED };
 
 typedef struct {
     const Trace *trace;

@@ -19,10 +19,18 @@
 enum {
     TYPE_FUNCTION = 60000019,
     TYPE_BYTES_SENT = 70000001,
-    TYPE_BYTES_RECEIVED,
+    TYPE_BYTES_RECEIVED = 70000002,
     TYPE_COUNTERS = 70000100
 };
-enum { IDLE, RUNNING, WAITING = 3, SYNCHRONISING = 5, IN_AND_OUT = 12, COLLECTIVE, OTHER = 15 };
+enum {
+    IDLE = 0,
+    RUNNING = 1,
+    WAITING = 3,
+    SYNCHRONISING = 5,
+    IN_AND_OUT = 12,
+    COLLECTIVE = 13,
+    OTHER = 15
+};
 
 typedef struct {
     uint64_t time;

@@ -49,7 +49,8 @@ void response_collapse(GPtrArray *words, guint first)
 {
     int descriptor = -1;
     g_autofree char *path = command_memory_file(&descriptor);
-    FILE *file = fdopen(dup(descriptor), "w");
+    const int copy = dup(descriptor);
+    FILE *file = copy < 0 ? nullptr : fdopen(copy, "w");
     g_ptr_array_add(words, nullptr);
     if (!file || writeargv((char **)words->pdata + first, file) != 0 || fclose(file) != 0)
         die("cannot write a response file: %s", g_strerror(errno));

@@ -29,7 +29,8 @@ static uint64_t read_clock(clockid_t clock)
 /* A process that started after the profile did only has its number. */
 bool live_catch_up(WrapHeader *header)
 {
-    enum { STATE, USER = 11, SYSTEM, STARTED = 19, RESIDENT = 21 }; /* in stat, after the name */
+    /* In stat, after the name. */
+    enum { STATE = 0, USER = 11, SYSTEM = 12, STARTED = 19, RESIDENT = 21 };
     if (header->flags & (WRAP_FILE_FINISHED | WRAP_FILE_PACKED) ||
         strcmp(facts_host((Span){(const char *)header, header->used}), g_get_host_name()) != 0)
         return false;

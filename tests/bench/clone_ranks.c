@@ -21,7 +21,8 @@ static void vary(const WrapHeader *header)
 int main(int count, char **arguments)
 {
     FILE *input = count == 4 ? fopen(arguments[1], "r") : nullptr;
-    if (!input || !fread(bytes, 1, sizeof bytes, input) || fclose(input) != 0)
+    const size_t size = input ? fread(bytes, 1, sizeof bytes, input) : 0;
+    if (!input || fclose(input) != 0 || !size)
         return 2;
     WrapHeader *header = (void *)bytes;
     header->ranks = (uint32_t)strtoul(arguments[3], nullptr, 10);

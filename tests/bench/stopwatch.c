@@ -1,7 +1,6 @@
 /* stopwatch RUNS COMMAND... [-- COMMAND...]: runs the commands in turn. For each it prints the
  * median time in milliseconds and the median peak memory in KiB. For two, it goes on with the
  * median ratio of their times, and that median's standard error. */
-#include <fcntl.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -36,8 +35,8 @@ static void run(Command *command, size_t number)
     struct timespec start, end;
     clock_gettime(CLOCK_MONOTONIC, &start);
     if (fork() == 0) {
-        dup2(open("/dev/null", O_WRONLY), STDOUT_FILENO);
-        execvp(command->words[0], command->words);
+        if (freopen("/dev/null", "w", stdout))
+            execvp(command->words[0], command->words);
         _exit(127);
     }
     int status = 1;

@@ -36,6 +36,8 @@ static void hand_over(const char *path)
 static void read_words(const char *path, char **words)
 {
     FILE *file = fopen(path, "r");
+    if (!file)
+        exit(EXIT_FAILURE);
     size_t count = 0;
     for (size_t room = 0; count + 1 < MOST_WORDS && getdelim(&words[count], &room, '\0', file) > 0;
          room = 0)
@@ -54,9 +56,9 @@ int main(void)
         return EXIT_FAILURE;
     const pid_t child = fork();
     if (!child) {
-        dup2(creat("output", 0600), STDOUT_FILENO);
-        dup2(STDOUT_FILENO, STDERR_FILENO);
-        execve(arguments[0], arguments, variables);
+        const int output = creat("output", 0600);
+        if (output >= 0 && dup2(output, STDOUT_FILENO) >= 0 && dup2(output, STDERR_FILENO) >= 0)
+            execve(arguments[0], arguments, variables);
         _exit(127);
     }
     int status = 0;

@@ -134,6 +134,8 @@ int main(int count, char **arguments)
         return 2;
     state = strtoul(arguments[1], NULL, 10);
     FILE *callee = fopen("callee.c", "w"), *caller = fopen("caller.c", "w");
+    if (!callee || !caller)
+        exit(EXIT_FAILURE);
     fputs(prelude, callee);
     fputs(prelude, caller);
     const long functions = strtol(arguments[2], NULL, 10);
