@@ -1,7 +1,7 @@
 # Shared by the examples. `make run` builds PROGRAM plain and wrapped, checks that both print the
 # same, shows the profile, and runs AFTERWARDS. wrapcc's commands must be on PATH.
 
-CFLAGS ?= -O2 -g
+CFLAGS ?= -std=gnu23 -O2 -g
 FFLAGS ?= -O2 -g
 COMPILE ?= $(CC) $(CFLAGS)
 SOURCE = $(wildcard $(addprefix $(PROGRAM),.c .cc .f90))

@@ -23,6 +23,8 @@ RUNTIME_FLAGS += $(firstword $(foreach option,$(if $(TUNING),$(shell cat $(TUNIN
     $(shell $(CC) $(option) -Werror -c -x c /dev/null -o /dev/null 2>/dev/null && echo $(option))))
 # An observer is called as an ordinary function, and the assembly saves what it uses.
 registers_for = $(if $(filter runtime/observers/% %.S,$(1)),,-mgeneral-regs-only)
+# binutils would leave clang's table of symbol numbers wrong, and lld would then refuse it.
+RUNTIME_OBJCOPY = $(OBJCOPY) --remove-section=.llvm_addrsig
 
 RUNTIME_FOLDER := $(BUILD)/lib/wrapcc/$(FOR)
 in_runtime = $(addprefix $(RUNTIME_FOLDER)/,$(1))
@@ -58,7 +60,7 @@ $(call in_runtime,runtime.o shared.o source.o openmp.o):
 	@mkdir -p $(@D)
 	@echo "LD $@"
 	@$(LD) -r $^ -o $@
-	@$(OBJCOPY) --wildcard -G 'wrapcc[0-9]*' -G __gmon_start__ -G '__cyg_profile_func_*' $@
+	@$(RUNTIME_OBJCOPY) --wildcard -G 'wrapcc[0-9]*' -G __gmon_start__ -G '__cyg_profile_func_*' $@
 
 $(call in_runtime,libwrapcc-preload.so): $(call in_runtime,shared.o openmp.o) $(call objects_of,runtime/preload.c)
 	@$(CC) -shared -nostartfiles -Wl,-z,initfirst,-z,now,--no-as-needed $^ -ldl -o $@
@@ -72,4 +74,4 @@ $(call in_runtime,templates.o): $(call objects_of,wrapgen/arch/$(FOR)/templates.
 $(call in_runtime,blank.o): $(call objects_of,wrapgen/arch/blank.S)
 $(call in_runtime,preinit.o templates.o blank.o):
 	@mkdir -p $(@D)
-	@$(OBJCOPY) $< $@
+	@$(RUNTIME_OBJCOPY) $< $@

@@ -84,7 +84,6 @@ goes_through_the_modes() {
     gcc -shared one.o two.o -o libdemo.so
     cat >main.c <<'END'
 #include "demo.h"
-#include "runtime/common/fields.h"
 #include "runtime/layout.h"
 #include <fcntl.h>
 #include <glob.h>
@@ -95,10 +94,10 @@ static volatile WrapHeader *header;
 static int sum;
 static void leave(const char *suffix, const char *order)
 {
-    char path[99];
-    Text name = text_in(path, sizeof path);
-    text_add(&name, "run");
-    control_add_file_name(&name, header->launch, suffix);
+    char path[99], digits[16] = "", *launch = digits + 15;
+    for (uint64_t rest = header->launch; rest || !*launch; rest /= 36)
+        *--launch = "0123456789abcdefghijklmnopqrstuvwxyz"[rest % 36];
+    sprintf(path, "run/control-%s%s", launch, suffix);
     dprintf(creat("order", 0600), "%s\n", order);
     rename("order", path);
 }
@@ -133,7 +132,7 @@ int main(void)
 }
 END
     for library in ./libdemo.{a,so}; do
-        both gcc -O2 -I"$ROOT" main.c "$ROOT"/runtime/common/{fields,text}.c "$library"
+        both gcc -O2 -I"$ROOT" main.c "$library"
         WRAP_MODE=standby same
         counted one=1110 two=110
         holds 'f("one").untimed_calls == 10'

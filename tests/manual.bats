@@ -34,6 +34,15 @@ blocks() {
     [ ! -e "$HOME/.local/lib/wrapcc" ]
 }
 
+@test "a compiler that is too old is refused before it compiles anything" {
+    printf '#!/bin/sh\nexec gcc -U__GNUC__ -D__GNUC__=15 "$@"\n' >old
+    chmod +x old
+    run make -s -j2 -C "$ROOT" BUILD="$PWD/out" CC="$PWD/old" OTHER_TARGETS=
+    equal "$status" 2
+    contains "$output" "wrapcc is built by GCC 16 or clang 22 or later, and $PWD/old is not one; name one with CC="
+    equal "$(find . -name '*.o')" ""
+}
+
 @test "the guide's commands find the cause, and its fix keeps the result and saves time" {
     need libfftw3.so
     blocks "$ROOT/docs/guide.md"

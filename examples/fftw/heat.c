@@ -11,7 +11,7 @@ typedef struct {
     fftw_plan forward, backward;
 } Plate;
 
-static Plate make_plate(void)
+static Plate make_plate()
 {
     Plate plate;
     plate.field = fftw_alloc_real((size_t)SIZE * SIZE);
@@ -35,7 +35,7 @@ static void diffuse(const Plate *plate)
     fftw_execute(plate->backward);
 }
 
-int main(void)
+int main()
 {
     const Plate plate = make_plate();
     for (int step = 0; step < STEPS; step++)

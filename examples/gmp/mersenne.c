@@ -1,6 +1,5 @@
 /* The Lucas-Lehmer test finds the Mersenne primes up to 2^1300 - 1. */
 #include <gmp.h>
-#include <stdbool.h>
 
 static bool is_prime(const mpz_t candidate, unsigned exponent)
 {
@@ -16,7 +15,7 @@ static bool is_prime(const mpz_t candidate, unsigned exponent)
     return prime;
 }
 
-int main(void)
+int main()
 {
     mpz_t candidate;
     mpz_init(candidate);

@@ -4,7 +4,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { WIDTH = 1024, ROWS_PER_RANK = 96, STEPS = 400 };
+constexpr int WIDTH = 1024;
+constexpr int ROWS_PER_RANK = 96;
+constexpr int STEPS = 400;
 
 typedef double Row[WIDTH];
 

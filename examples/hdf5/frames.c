@@ -5,14 +5,14 @@
 #ifndef FRAMES
 #define FRAMES 20
 #endif
-enum { SIZE = 256 };
+constexpr int SIZE = 256;
 
 static int frame[SIZE][SIZE];
 
 static void write_frame(hid_t file, const char *name)
 {
     const hsize_t shape[] = {SIZE, SIZE}, chunk[] = {SIZE / 4, SIZE};
-    const hid_t space = H5Screate_simple(2, shape, NULL), layout = H5Pcreate(H5P_DATASET_CREATE);
+    const hid_t space = H5Screate_simple(2, shape, nullptr), layout = H5Pcreate(H5P_DATASET_CREATE);
     H5Pset_chunk(layout, 2, chunk);
     H5Pset_deflate(layout, 6);
     const hid_t set =
@@ -30,7 +30,7 @@ static void read_frame(hid_t file, const char *name)
     H5Dclose(set);
 }
 
-int main(void)
+int main()
 {
     const hid_t file = H5Fcreate("frames.h5.out", H5F_ACC_TRUNC, H5P_DEFAULT, H5P_DEFAULT);
     for (int number = 0; number < FRAMES; number++) {

@@ -16,9 +16,8 @@ static double integrand(double x, void *terms)
     return series(x, *(const int *)terms) * sqrt(1 + x);
 }
 
-int main(int count, char **arguments)
+int main(int count, char **)
 {
-    (void)arguments;
     gsl_integration_workspace *workspace = gsl_integration_workspace_alloc(1000);
     for (int terms = 500; terms <= 5000; terms += 500) {
         const gsl_function function = {integrand, &terms};

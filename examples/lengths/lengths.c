@@ -4,9 +4,10 @@
 #include <stdio.h>
 #include <wrap.h>
 
-enum { LONGEST = 4096, ROUNDS = 2000 };
+constexpr int LONGEST = 4096;
+constexpr int ROUNDS = 2000;
 
-int main(void)
+int main()
 {
     static const int lengths[] = {4000, 4093, LONGEST};
     fftw_complex *signal = fftw_alloc_complex(LONGEST), *spectrum = fftw_alloc_complex(LONGEST);

@@ -11,7 +11,7 @@ run: search.wrapped
 	wrapprof $(WRAP_OUT)
 
 search.wrapped: search.c
-	wrapcc --wrap=gmp $(CC) -O2 -g $< -lgmp -o $@
+	wrapcc --wrap=gmp $(CC) -std=gnu23 -O2 -g $< -lgmp -o $@
 
 clean:
 	rm -rf *.wrapped *.out wrap-*

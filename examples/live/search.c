@@ -3,12 +3,13 @@
 #include <time.h>
 #include <unistd.h>
 
-int main(void)
+int main()
 {
     mpz_t prime;
     mpz_init(prime);
     mpz_ui_pow_ui(prime, 10, 600);
-    for (const time_t start = time(NULL); access("stop.out", F_OK) != 0 && time(NULL) < start + 60;)
+    for (const time_t start = time(nullptr);
+         access("stop.out", F_OK) != 0 && time(nullptr) < start + 60;)
         mpz_nextprime(prime, prime);
     mpz_clear(prime);
     return 0;

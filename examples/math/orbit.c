@@ -14,9 +14,9 @@ static double eccentric_anomaly(double mean_anomaly)
     return angle;
 }
 
-int main(void)
+int main()
 {
-    enum { POINTS = 200000 };
+    constexpr int POINTS = 200000;
     double sunlight = 0;
     for (int i = 1; i < POINTS; i++) {
         const double distance = 1 - eccentricity * cos(eccentric_anomaly(2 * M_PI * i / POINTS));

@@ -2,7 +2,7 @@
 include $(dir $(shell command -v wrapcc))../share/wrapcc/wrap.mk
 
 CC = mpicc
-CFLAGS = -O2 -g $(shell pkg-config --cflags petsc)
+CFLAGS = -std=gnu23 -O2 -g $(shell pkg-config --cflags petsc)
 LDLIBS = $(shell pkg-config --libs petsc) -lm
 OPTIONS = -ksp_type cg -pc_type jacobi -snes_rtol 1e-6
 

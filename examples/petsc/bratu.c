@@ -6,12 +6,10 @@
 #endif
 static const PetscReal step_squared = 1.0 / ((POINTS + 1) * (POINTS + 1));
 
-static PetscErrorCode residual(SNES solver, Vec guess, Vec result, void *context)
+static PetscErrorCode residual(SNES, Vec guess, Vec result, void *)
 {
-    (void)solver;
-    (void)context;
-    const PetscScalar *u = NULL;
-    PetscScalar *f = NULL;
+    const PetscScalar *u = nullptr;
+    PetscScalar *f = nullptr;
     PetscCall(VecGetArrayRead(guess, &u));
     PetscCall(VecGetArray(result, &f));
     for (PetscInt i = 0; i < POINTS; i++)
@@ -22,12 +20,9 @@ static PetscErrorCode residual(SNES solver, Vec guess, Vec result, void *context
     return 0;
 }
 
-static PetscErrorCode jacobian(SNES solver, Vec guess, Mat unused, Mat matrix, void *context)
+static PetscErrorCode jacobian(SNES, Vec guess, Mat, Mat matrix, void *)
 {
-    (void)solver;
-    (void)unused;
-    (void)context;
-    const PetscScalar *u = NULL;
+    const PetscScalar *u = nullptr;
     PetscCall(VecGetArrayRead(guess, &u));
     for (PetscInt i = 0; i < POINTS; i++) {
         const PetscInt columns[] = {i - 1, i, i + 1 < POINTS ? i + 1 : -1};
@@ -42,21 +37,21 @@ static PetscErrorCode jacobian(SNES solver, Vec guess, Mat unused, Mat matrix, v
 
 int main(int count, char **arguments)
 {
-    SNES solver = NULL;
-    Mat matrix = NULL;
-    Vec u = NULL, f = NULL;
+    SNES solver = nullptr;
+    Mat matrix = nullptr;
+    Vec u = nullptr, f = nullptr;
     PetscInt iterations = 0;
     PetscReal peak = 0;
-    PetscCall(PetscInitialize(&count, &arguments, NULL, NULL));
-    PetscCall(MatCreateSeqAIJ(PETSC_COMM_SELF, POINTS, POINTS, 3, NULL, &matrix));
+    PetscCall(PetscInitialize(&count, &arguments, nullptr, nullptr));
+    PetscCall(MatCreateSeqAIJ(PETSC_COMM_SELF, POINTS, POINTS, 3, nullptr, &matrix));
     PetscCall(MatCreateVecs(matrix, &u, &f));
     PetscCall(SNESCreate(PETSC_COMM_SELF, &solver));
-    PetscCall(SNESSetFunction(solver, f, residual, NULL));
-    PetscCall(SNESSetJacobian(solver, matrix, matrix, jacobian, NULL));
+    PetscCall(SNESSetFunction(solver, f, residual, nullptr));
+    PetscCall(SNESSetJacobian(solver, matrix, matrix, jacobian, nullptr));
     PetscCall(SNESSetFromOptions(solver));
-    PetscCall(SNESSolve(solver, NULL, u));
+    PetscCall(SNESSolve(solver, nullptr, u));
     PetscCall(SNESGetIterationNumber(solver, &iterations));
-    PetscCall(VecMax(u, NULL, &peak));
+    PetscCall(VecMax(u, nullptr, &peak));
     PetscCall(PetscPrintf(PETSC_COMM_SELF, "%d Newton steps, peak %.12f\n", (int)iterations,
                           (double)peak));
     PetscCall(SNESDestroy(&solver));

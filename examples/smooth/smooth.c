@@ -5,7 +5,7 @@
 #include <math.h>
 #include <stdio.h>
 
-enum { WIDTH = 64 };
+constexpr int WIDTH = 64;
 
 static double smoothed_peak(int samples, double pitch)
 {
@@ -35,7 +35,7 @@ static double smoothed_peak(int samples, double pitch)
     return peak;
 }
 
-int main(void)
+int main()
 {
     static const int samples[] = {16321, 20000, 24000};
     double sum = 0;

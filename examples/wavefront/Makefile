@@ -1,6 +1,6 @@
 # Two versions of one OpenMP sweep. In the slow one's report, the time is in `omp critical` and
 # `omp critical wait`; in the fast one's, in the region itself.
-CFLAGS = -O2 -g -fopenmp
+CFLAGS = -std=gnu23 -O2 -g -fopenmp
 
 run: plain slow fast
 	./plain > plain.out

@@ -19,7 +19,7 @@ static long sweep_block(int row, int column)
     return bright;
 }
 
-int main(void)
+int main()
 {
     long total = 0;
     for (int diagonal = 0; diagonal < 2 * BLOCKS - 1; diagonal++) {

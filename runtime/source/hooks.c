@@ -57,7 +57,7 @@ void enter_function(void *function, void *site)
     if (!label || filtering_leaves_out(hub, label))
         return;
     const uintptr_t hook = (uintptr_t)__builtin_return_address(0);
-    const uintptr_t stack = (uintptr_t)__builtin_dwarf_cfa() + 1;
+    const uintptr_t stack = (uintptr_t)ARCH_CALLERS_STACK() + 1;
     const bool inlined = this_thread && this_thread->pulse->alive &&
                          find_place(this_thread, (uintptr_t)site, hook, stack);
     Path *path = regions_path(label, inlined ? hook : (uintptr_t)site);

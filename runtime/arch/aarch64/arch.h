@@ -20,6 +20,13 @@
 /* The trampoline calls nothing without a keeper. */
 #define ARCH_KEEPS_REGISTERS
 
+/* The stack pointer before this function was called. Here clang's CFA is only the frame pointer. */
+#ifdef __clang__
+#define ARCH_CALLERS_STACK __builtin_sponentry
+#else
+#define ARCH_CALLERS_STACK __builtin_dwarf_cfa
+#endif
+
 #define ARCH_REACH (UINT64_C(1) << 27) /* of a jump */
 
 constexpr int ARCH_WORD_REGISTERS = 8;

@@ -20,6 +20,9 @@
 /* For a function that the trampoline calls without a keeper, on a stack of any alignment. */
 #define ARCH_KEEPS_REGISTERS [[gnu::no_caller_saved_registers]]
 
+/* The stack pointer before this function was called. */
+#define ARCH_CALLERS_STACK __builtin_dwarf_cfa
+
 constexpr int ARCH_WORD_REGISTERS = 6;
 constexpr int ARCH_SLOT_RELOCATION = R_X86_64_JUMP_SLOT;
 
