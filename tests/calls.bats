@@ -252,3 +252,22 @@ END
     equal "$output" "0 wrong"
     counted "twice=$((20000 + $(cat handled)))"
 }
+
+# bats test_tags=x86_64
+@test "functions that preserve no register, and call each other by musttail, keep their arguments" {
+    cat >demo.h <<<'[[gnu::preserve_none]] long even(long, long, long, long, long, long), odd(long, long, long, long, long, long);'
+    gcc -Werror -fsyntax-only demo.h || plain_fails
+    for pair in even:odd odd:even; do
+        member "${pair%:*}.c" -include demo.h <<END
+[[gnu::preserve_none]] long ${pair%:*}(long n, long a, long b, long c, long d, long e)
+{
+    if (!n)
+        return a + 2 * b + 3 * c + 4 * d + 5 * e;
+    [[gnu::musttail]] return ${pair#*:}(n - 1, b, c, d, e, a + n);
+}
+END
+    done
+    cat >main.c <<<'int printf(const char *, ...); int main() { printf("%ld\n", even(200000, 1, 2, 3, 4, 5)); }'
+    both --wrap-scope=all gcc -O2 -include demo.h main.c libdemo.a
+    in_every_mode even=100001 odd=100000
+}
