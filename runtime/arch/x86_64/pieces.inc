@@ -49,13 +49,10 @@
     mov     %fs:(\register), \register
 .endm
 
-/* Goes to `otherwise` if there is no Thread yet, or if the process is asked to take orders. */
-.macro find_thread register, otherwise
-    load_thread \register
-    test    \register, \register
-    jz      \otherwise
-    mov     THREAD_BELL(\register), %rax
-    cmpl    $WRAP_BELL_RUNG, (%rax)
+/* Goes to `otherwise` if the process is asked to take orders. */
+.macro check_bell thread, scratch, otherwise
+    mov     THREAD_BELL(\thread), \scratch
+    cmpl    $WRAP_BELL_RUNG, (\scratch)
     je      \otherwise
 .endm
 
@@ -139,10 +136,14 @@
 .Lchosen\@:
 .endm
 
-.macro save_registers
+/* Goes to `otherwise` if there is no Thread yet. Its load starts early, since all else waits for it. */
+.macro save_and_find_thread otherwise
+    mov     %rsi, SAVED_RSI(%rsp)
+    load_thread %rsi
     mov     %rax, SAVED_RAX(%rsp)
     mov     %rcx, SAVED_RCX(%rsp)
-    mov     %rsi, SAVED_RSI(%rsp)
+    test    %rsi, %rsi
+    jz      \otherwise
 .endm
 
 .macro restore_registers

@@ -28,8 +28,8 @@
 .macro enter mode
 function arch_enter_\mode, 64
     endbr64
-    save_registers
-    find_thread %rsi, .Lslow_\mode
+    save_and_find_thread .Lslow_\mode
+    check_bell %rsi, %rax, .Lslow_\mode
     mov     THREAD_TOP(%rsi), %rcx
     cmp     THREAD_ROOT(%rsi), %rcx
     jne     .Lnested_\mode
@@ -42,9 +42,9 @@ function arch_enter_\mode, 64
     test    %rax, %rax
     jz      .Lother_kind_\mode
     mov     %rax, STUB(%rsp)
-    open_frame \mode, call
     mov     PATH_BODY(%r11), %rax
     mov     %rax, BODY(%rsp)
+    open_frame \mode, call
     restore_registers
     add     $8, %rsp
     cfi_slot_dropped
@@ -174,10 +174,7 @@ end arch_enter_\mode
 /* Every mode returns through here, with the slot back in place. */
 function leave_stub, 64
 .Lleave:
-    save_registers
-    load_thread %rsi
-    test    %rsi, %rsi
-    jz      .Lreturn
+    save_and_find_thread .Lreturn
     mov     THREAD_TOP(%rsi), %rcx
     cmp     %rsp, FRAME_STACK(%rcx)
     jne     .Lmismatch
@@ -217,9 +214,12 @@ function arch_enter_count, 64
     endbr64
     mov     %rax, SAVED_RAX(%rsp)
     mov     %rcx, SAVED_RCX(%rsp)
-    find_thread %rcx, .Lunhinted
+    load_thread %rcx
     hint_place %rax
+    test    %rcx, %rcx
+    jz      .Lunhinted
     mov     THREAD_HINTS(%rcx, %rax, 2), %rax
+    check_bell %rcx, %rcx, .Lunhinted
     test    %rax, %rax
     jz      .Lunhinted
     mov     DESCRIPTOR_ID(%r11), %ecx
@@ -228,10 +228,10 @@ function arch_enter_count, 64
     mov     (%rsp), %rcx
     cmp     %rcx, PATH_SITE(%rax)
     jne     .Lunhinted
+    mov     PATH_BODY(%rax), %rcx
+    mov     %rcx, BODY(%rsp)
     mov     PATH_NODE(%rax), %rcx
     incq    NODE_CALLS(%rcx)
-    mov     PATH_BODY(%rax), %rax
-    mov     %rax, BODY(%rsp)
     mov     SAVED_RAX(%rsp), %rax
     mov     SAVED_RCX(%rsp), %rcx
     mov     SAVED_R11(%rsp), %r11
@@ -275,7 +275,10 @@ function arch_enter_paused
     enter_context PATH_PAUSED_CONTEXT
 .Lcount_in_context:
     mov     %rsi, SAVED_RSI(%rsp)
-    find_thread %rsi, .Lslow_count
+    load_thread %rsi
+    test    %rsi, %rsi
+    jz      .Lslow_count
+    check_bell %rsi, %rax, .Lslow_count
     mov     DESCRIPTOR_ID(%r11), %eax
     or      %rax, %rcx
     find_path count
