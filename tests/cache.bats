@@ -35,6 +35,20 @@ counting_objcopy() {
     equal "$output" 15
 }
 
+@test "a large archive that is changed in place, to the same size and time, is read again" {
+    member one.c <<<'char table[1 << 20] = "before"; char *one(void) { return table; }'
+    cat >main.c <<<'char *one(void); int puts(const char *); int main(void) { puts(one()); }'
+    sleep 4.1 # until its digest is remembered
+    both gcc main.c libdemo.a
+    grep -qrx --include=answer "$(wrapgen check --format=json wrapped | jq -r '.libraries[0].original')" "$HOME"
+    cp -p libdemo.a old.a
+    sed s/before/behind/ old.a >libdemo.a
+    touch -r old.a libdemo.a
+    both gcc main.c libdemo.a
+    same
+    equal "$output" behind
+}
+
 @test "links that run at once share one rewrite" {
     counting_objcopy
     gcc -c main.c
@@ -48,7 +62,9 @@ counting_objcopy() {
     demo_program
     export WRAP_CACHE=$PWD
     both gcc main.c libdemo.a
-    contains "$(wrapgen cache)" "entries  4"
+    entries=(./*.wrapcc)
+    [ "${#entries[@]}" -ge 4 ]
+    contains "$(wrapgen cache)" "entries  ${#entries[@]}"
     contains "$(wrapgen cache --clear)" "entries  0"
     same
     counted one=1 two=2

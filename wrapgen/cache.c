@@ -69,11 +69,11 @@ void cache_remember(const GString *question, const char *answer)
  * but not while it is so new that a further change might leave its time the same. */
 static char *digest_quickly(const char *path)
 {
-    constexpr int LARGE = 16 << 20;
+    constexpr int LARGE = 512 << 10;
     constexpr int SETTLED_SECONDS = 3;
     bool thin = false;
-    struct stat status;
-    if (stat(path, &status) != 0 || status.st_size < LARGE)
+    g_autoptr(GBytes) bytes = file_map(path); /* NFS checks a file's attributes when it is opened */
+    if (g_bytes_get_size(bytes) < LARGE)
         return digest_of_library(path, &thin);
     g_autoptr(GString) question = g_string_new("digest");
     const bool settled = cache_add_identity(question, path) + SETTLED_SECONDS < time(nullptr);

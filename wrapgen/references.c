@@ -11,8 +11,13 @@
 
 #include <string.h>
 
+constexpr size_t HASHES = 1 << 16;
+
 typedef struct {
     GHashTable *is_defined; /* for each global symbol met */
+    /* By elf_hash, which the indexes have at hand. Each is gone through many times, mostly in vain.
+     */
+    bool *may_be_wanted;
     GStringChunk *names;
     const char *plugin;
     bool is_incomplete;
@@ -29,9 +34,12 @@ typedef struct {
 
 static void add_symbol(const Symbols *symbols, const char *name, bool defined)
 {
-    if (defined || !g_hash_table_contains(symbols->is_defined, name))
-        g_hash_table_insert(symbols->is_defined, g_string_chunk_insert(symbols->names, name),
-                            GINT_TO_POINTER(defined));
+    if (!defined && g_hash_table_contains(symbols->is_defined, name))
+        return;
+    g_hash_table_insert(symbols->is_defined, g_string_chunk_insert(symbols->names, name),
+                        GINT_TO_POINTER(defined));
+    if (!defined)
+        symbols->may_be_wanted[elf_hash(name) % HASHES] = true;
 }
 
 static void add_hidden(void *, void *words, void *symbols)
@@ -100,10 +108,11 @@ static void read_member(Symbols *symbols, Indexed *archive, Elf *member)
     add_hidden(name, words, symbols);
 }
 
-static bool is_wanted(const Symbols *symbols, const char *name)
+static bool is_wanted(const Symbols *symbols, const Elf_Arsym *entry)
 {
     void *defined = nullptr;
-    return name && g_hash_table_lookup_extended(symbols->is_defined, name, nullptr, &defined) &&
+    return symbols->may_be_wanted[entry->as_hash % HASHES] && entry->as_name &&
+           g_hash_table_lookup_extended(symbols->is_defined, entry->as_name, nullptr, &defined) &&
            !defined;
 }
 
@@ -135,7 +144,7 @@ static bool pull(Symbols *symbols, Indexed *archive)
     bool any = false;
     for (const Elf_Arsym *entry = archive->index; entry < archive->index + archive->count;
          entry++) {
-        if (!is_wanted(symbols, entry->as_name))
+        if (!is_wanted(symbols, entry))
             continue;
         g_hash_table_insert(symbols->is_defined, entry->as_name, GINT_TO_POINTER(true));
         g_autoptr(Elf) member = elf_rand(archive->elf, entry->as_off)
@@ -153,7 +162,8 @@ GString *references_describe(const LinkedCode *code)
         return nullptr;
     g_autoptr(GHashTable) is_defined = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GStringChunk) names = g_string_chunk_new(1 << 16);
-    Symbols symbols = {is_defined, names, code->plugin, false};
+    g_autofree bool *may_be_wanted = g_new0(bool, HASHES);
+    Symbols symbols = {is_defined, may_be_wanted, names, code->plugin, false};
     g_autoptr(GPtrArray) whole = words_new();
     words_add_all(whole, code->whole);
     g_autoptr(GArray) archives = open_all(code->archives);
@@ -172,7 +182,7 @@ GString *references_describe(const LinkedCode *code)
     for (guint i = 0; i < wrapped->len; i++) {
         const Indexed *archive = &g_array_index(wrapped, Indexed, i);
         for (size_t j = 0; j < archive->count; j++)
-            if (is_wanted(&symbols, archive->index[j].as_name))
+            if (is_wanted(&symbols, &archive->index[j]))
                 fields_add(fields, "reference", archive->index[j].as_name);
     }
     return fields;
