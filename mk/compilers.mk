@@ -14,8 +14,7 @@ cross_compiler = $(if $(shell command -v $(1)-linux-gnu-ld),$(call if_it_has_lib
     $(call if_recent,clang-$(LLVM_RELEASE) --target=$(1)-linux-gnu), \
     $(call if_recent,clang --target=$(1)-linux-gnu))))
 
-checked-compiler:
-	$(if $(call if_recent,$(CC)),,$(error wrapcc is built by GCC $(GCC_RELEASE) or clang $(LLVM_RELEASE) \
-	    or later, and $(CC) is not one; name one with CC=. See INSTALL))
-
-.PHONY: checked-compiler
+# Asked once, and only if there is something to compile: `sudo make install` may see another cc.
+too_old = wrapcc is built by GCC $(GCC_RELEASE) or clang $(LLVM_RELEASE) or later, and $(CC) is not one; \
+    name one with CC=. See INSTALL
+CHECKED_CC = $(eval CHECKED_CC := $$(if $$(call if_recent,$$(CC)),$$(CC),$$(error $$(too_old))))$(CHECKED_CC)

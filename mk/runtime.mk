@@ -16,8 +16,9 @@ runtime_flags = -std=c23 -D_GNU_SOURCE -I. -Iruntime/arch/$(1) -O2 -fPIC -fvisib
     -ffreestanding -fno-plt -fno-stack-protector -U_FORTIFY_SOURCE -fasynchronous-unwind-tables \
     -ftls-model=initial-exec $(shell cat runtime/arch/$(1)/flags)
 RUNTIME_FLAGS := $(call runtime_flags,$(FOR))
-# The first of the target's options for speed that this compiler and its assembler take. Those for
-# x86-64 keep jumps off 32-byte boundaries, where Skylake and Cascade Lake must decode them anew.
+# The first of the target's assembler options that this compiler takes. Those for x86-64 keep jumps
+# off 32-byte boundaries, where Skylake and Cascade Lake must decode them anew, and leave out the
+# notes of used instructions, of which GNU ld 2.31 warns.
 TUNING := $(wildcard runtime/arch/$(FOR)/tuning)
 RUNTIME_FLAGS += $(firstword $(foreach option,$(if $(TUNING),$(shell cat $(TUNING))), \
     $(shell $(CC) $(option) -Werror -c -x c /dev/null -o /dev/null 2>/dev/null && echo $(option))))
@@ -43,10 +44,10 @@ $(OTHER_TARGETS:%=runtime-for-%): runtime-for-%:
 	    LD=$*-linux-gnu-ld AR=$*-linux-gnu-ar OBJCOPY=$*-linux-gnu-objcopy
 .PHONY: runtime-only $(OTHER_TARGETS:%=runtime-for-%)
 
-$(BUILD)/objects/$(FOR)/%.o: % mk/runtime.mk runtime/arch/$(FOR)/flags $(TUNING) | checked-compiler
+$(BUILD)/objects/$(FOR)/%.o: % mk/runtime.mk runtime/arch/$(FOR)/flags $(TUNING)
 	@mkdir -p $(@D)
 	@echo "CC $< for $(FOR)"
-	@$(CC) $(RUNTIME_FLAGS) $(call registers_for,$<) $(WARNINGS) -MMD -MP -c $< -o $@
+	@$(CHECKED_CC) $(RUNTIME_FLAGS) $(call registers_for,$<) $(WARNINGS) -MMD -MP -c $< -o $@
 
 # One object, in which only a few symbols are global, and those weak. shared.o is the runtime with
 # the part that measures shared libraries, and source.o with that for the program's own functions.

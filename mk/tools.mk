@@ -29,10 +29,10 @@ $(BUILD)/objects/prerequisites:
 	    $(PKG_CONFIG) --print-errors --exists $(LIBRARIES); echo "See INSTALL." >&2; exit 1; }
 	@touch $@
 
-$(BUILD)/objects/tools/%.o: %.c mk/tools.mk | $(BUILD)/objects/prerequisites checked-compiler
+$(BUILD)/objects/tools/%.o: %.c mk/tools.mk | $(BUILD)/objects/prerequisites
 	@mkdir -p $(@D)
 	@echo "CC $<"
-	@$(CC) $(TOOL_FLAGS) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
+	@$(CHECKED_CC) $(TOOL_FLAGS) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
 
 $(TOOL_ARCHIVE): $(TOOL_SOURCES:%.c=$(BUILD)/objects/tools/%.o)
 	@rm -f $@

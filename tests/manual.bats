@@ -34,13 +34,14 @@ blocks() {
     [ ! -e "$HOME/.local/lib/wrapcc" ]
 }
 
-@test "a compiler that is too old is refused before it compiles anything" {
+@test "a compiler that is too old is refused before it compiles anything, but does not stop an install" {
     printf '#!/bin/sh\nexec gcc -U__GNUC__ -D__GNUC__=15 "$@"\n' >old
     chmod +x old
     run make -s -j2 -C "$ROOT" BUILD="$PWD/out" CC="$PWD/old" OTHER_TARGETS=
     equal "$status" 2
     contains "$output" "wrapcc is built by GCC 16 or clang 22 or later, and $PWD/old is not one; name one with CC="
     equal "$(find . -name '*.o')" ""
+    make -s -C "$ROOT" install BUILD="$BUILD" CC="$PWD/old" PREFIX="$PWD/installed"
 }
 
 @test "the guide's commands find the cause, and its fix keeps the result and saves time" {
