@@ -57,11 +57,12 @@ use_newest() {
     runtime_compiler=$prefix/bin/clang
 }
 
-# Intel's compilers stand in for clang, on which they are built.
+# Intel's compilers stand in for clang, on which they are built. They take their start files
+# from the distribution's gcc, which need not be the one on PATH.
 use_intel() {
     [ -d "$prefix" ] || packages create dpcpp_impl_linux-64
-    shim clang "$prefix/bin/icx"
-    shim clang++ "$prefix/bin/icpx"
+    shim clang "$prefix/bin/icx" --gcc-toolchain=/usr
+    shim clang++ "$prefix/bin/icpx" --gcc-toolchain=/usr
     ln -s "$prefix/bin/compiler/llvm-ar" "$shims"
 }
 
