@@ -71,17 +71,16 @@ static char *digest_quickly(const char *path)
 {
     constexpr int LARGE = 512 << 10;
     constexpr int SETTLED_SECONDS = 3;
-    bool thin = false;
     g_autoptr(GBytes) bytes = file_map(path); /* NFS checks a file's attributes when it is opened */
-    if (g_bytes_get_size(bytes) < LARGE)
-        return digest_of_library(path, &thin);
+    if (g_bytes_get_size(bytes) < LARGE || archive_is_thin(span_of_bytes(bytes)))
+        return digest_of_library(path, bytes);
     g_autoptr(GString) question = g_string_new("digest");
     const bool settled = cache_add_identity(question, path) + SETTLED_SECONDS < time(nullptr);
     char *digest = cache_recall(question);
     if (digest)
         return digest;
-    digest = digest_of_library(path, &thin);
-    if (settled && !thin)
+    digest = digest_of_library(path, bytes);
+    if (settled)
         cache_remember(question, digest);
     return digest;
 }

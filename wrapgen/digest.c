@@ -11,11 +11,9 @@ char *digest_of(Span bytes)
     return g_strdup_printf("%016" PRIx64 "%016" PRIx64, hash.high64, hash.low64);
 }
 
-char *digest_of_library(const char *path, bool *thin)
+char *digest_of_library(const char *path, GBytes *file)
 {
-    g_autoptr(GBytes) file = file_map(path);
-    *thin = archive_is_thin(span_of_bytes(file));
-    if (!*thin)
+    if (!archive_is_thin(span_of_bytes(file)))
         return digest_of(span_of_bytes(file));
     g_autoptr(Archive) archive = archive_read(path);
     g_autoptr(GBytes) whole = archive_bytes(archive);

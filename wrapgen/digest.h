@@ -7,7 +7,7 @@
 constexpr int DIGEST_LENGTH = 32;
 
 char *digest_of(Span bytes);
-/* What `xxh128sum` prints for the file; for a thin archive, its members count too. */
-char *digest_of_library(const char *path, bool *thin);
+/* What `xxh128sum` prints for `file`, the bytes at `path`; a thin archive's members count too. */
+char *digest_of_library(const char *path, GBytes *file);
 
 #endif

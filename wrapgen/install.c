@@ -22,8 +22,8 @@ static Rewritten rewrite_file(const char *path, const char *source, RewriteOptio
     g_autofree char *name = search_short_name(path);
     options.name = options.name ? options.name : name;
     options.recipe = recipe_for_library(options.name);
-    bool thin = false;
-    g_autofree char *digest = digest_of_library(source, &thin);
+    g_autoptr(GBytes) file = file_map(source);
+    g_autofree char *digest = digest_of_library(source, file);
     const Rewritten result = rewrite_archive(archive, &options, digest);
     if (result.warning)
         warn("%s: %s", path, result.warning);
@@ -54,10 +54,11 @@ int command_rewrite(const char *input, const char *output, RewriteOptions option
 
 static bool is_original_of(const char *path, GBytes *note)
 {
-    bool thin = false;
-    g_autofree char *digest =
-        search_kind_of(path) == FILE_ARCHIVE ? digest_of_library(path, &thin) : nullptr;
-    return digest && g_strcmp0(digest, fields_get(span_of_bytes(note), "original")) == 0;
+    if (search_kind_of(path) != FILE_ARCHIVE)
+        return false;
+    g_autoptr(GBytes) file = file_map(path);
+    g_autofree char *digest = digest_of_library(path, file);
+    return g_strcmp0(digest, fields_get(span_of_bytes(note), "original")) == 0;
 }
 
 /* A repeat starts again from the kept original. Without that, it can only leave things be. */
