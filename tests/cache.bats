@@ -63,7 +63,8 @@ counting_objcopy() {
     export WRAP_CACHE=$PWD
     both gcc main.c libdemo.a
     entries=(./*.wrapcc)
-    [ "${#entries[@]}" -ge 4 ]
+    # Whether the digests of wrapcc's own files are remembered depends on their size and age.
+    equal "$(find "${entries[@]}" -type f ! -name answer -printf '%h\n' | sort -u | wc -l)" 4
     contains "$(wrapgen cache)" "entries  ${#entries[@]}"
     contains "$(wrapgen cache --clear)" "entries  0"
     same

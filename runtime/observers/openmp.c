@@ -219,9 +219,11 @@ static void fork_call(WrapReal real, Word location, int count, Word code, ...)
     Word *words = __builtin_alloca(((size_t)count + ARCH_LEAST_WORDS) * sizeof *words);
     va_list arguments;
     va_start(arguments, code);
+    /* NOLINTBEGIN(clang-analyzer-security.VAList): it does not know C23's va_start */
     for (int i = 0; i < count; i++)
         words[i] = va_arg(arguments, Word);
     va_end(arguments);
+    /* NOLINTEND(clang-analyzer-security.VAList) */
     Region region = {.code = code, .data = (Word)words, .site = SITE, .count = (size_t)count};
     begin_region(&region);
     ((void (*)(Word, int, Word, ...))wrap_real(real))(location, 1, (Word)work_for_kmp, &region);
