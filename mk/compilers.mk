@@ -9,10 +9,11 @@ if_recent = $(shell echo __GNUC__ __clang_major__ | $(1) -E -P -x c - 2>/dev/nul
 if_it_has_libc = $(if $(1),$(if $(filter /%,$(shell $(1) -print-file-name=libc.so)),$(1)))
 
 # Distributions' cross compilers lag behind. clang then does the work, with their C library.
-cross_compiler = $(if $(shell command -v $(1)-linux-gnu-ld),$(call if_it_has_libc,$(or \
+find_cross_compiler = $(if $(shell command -v $(1)-linux-gnu-ld),$(call if_it_has_libc,$(or \
     $(call if_recent,$(1)-linux-gnu-gcc), \
     $(call if_recent,clang-$(LLVM_RELEASE) --target=$(1)-linux-gnu), \
     $(call if_recent,clang --target=$(1)-linux-gnu))))
+cross_compiler = $(or $(CC_FOR_$(1)),$(eval CC_FOR_$(1) := $$(call find_cross_compiler,$(1)))$(CC_FOR_$(1)))
 
 # Asked once, and only if there is something to compile: `sudo make install` may see another cc.
 too_old = wrapcc is built by GCC $(GCC_RELEASE) or clang $(LLVM_RELEASE) or later, and $(CC) is not one; \

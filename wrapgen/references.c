@@ -15,8 +15,7 @@ constexpr size_t HASHES = 1 << 16;
 
 typedef struct {
     GHashTable *is_defined; /* for each global symbol met */
-    /* By elf_hash, which the indexes have at hand. Each is gone through many times, mostly in vain.
-     */
+    /* By elf_hash, which the indexes have at hand. Most looks at an index are in vain. */
     bool *may_be_wanted;
     GStringChunk *names;
     const char *plugin;
