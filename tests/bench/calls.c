@@ -9,8 +9,8 @@
 #include <stdlib.h>
 #include <time.h>
 
-constexpr int ROUNDS = 15;
-constexpr int MOST_THREADS = 64;
+constexpr int ROUNDS = 5;
+constexpr int MOST_THREADS = 1024;
 
 typedef struct {
     double call, floor;

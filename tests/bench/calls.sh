@@ -18,7 +18,7 @@ wrapcc --wrap-source -O2 calls.o "$here/tiny.c" -pthread -o own
 echo 'SCOREP_REGION_NAMES_BEGIN EXCLUDE tiny' >filter
 
 heading "Added to each call"
-per_call "profile, 2 threads" "1.15 F" 2 1000000 ./wrapped
+per_call "profile, $(nproc) threads" "1.15 F" "$(nproc)" 1000000 ./wrapped
 per_call "profile, 1 thread" "1.15 F" 1 1000000 ./wrapped
 profile=$added
 per_call "profile, a rewritten archive" "1.15 F" 1 1000000 ./rewritten
@@ -30,7 +30,7 @@ per_call "profile, another function's arguments" "1.15 F" 1 1000000 env WRAP_ARG
 per_call "profile, through a bad pointer" "" 1 20000 env "WRAP_ARGS=tiny:*1" ./wrapped
 per_call "left out by WRAP_FILTER" "" 1 1000000 env WRAP_FILTER=filter ./wrapped
 per_call "trace" "1.5 F" 1 1000000 env WRAP_MODE=trace WRAP_OUT=traced ./wrapped
-row "    on disk" "$(calculate %.1f "$(cat traced/* | wc -c) / 15e6") bytes" "" "8 bytes"
+row "    on disk" "$(calculate %.1f "$(cat traced/* | wc -c) / (5e6 * $LAUNCHES)") bytes" "" "8 bytes"
 rm -r traced
 per_call "light" "0.25 F" 1 1000000 env WRAP_MODE=light ./wrapped
 per_call "count" "0.10 F" 1 1000000 env WRAP_MODE=count ./wrapped
@@ -122,18 +122,13 @@ shape "1 from 5,000" "" 5000 1 0
 shape "nested 20 deep" "1.5 F" 1 20 1
 shape "nested 200 deep" "1.5 F" 1 200 1
 
-# best_of RUNS COMMAND...: the least of each of the two numbers that it prints.
-best_of() {
-    for _ in $(seq "$1"); do "${@:2}" </dev/null; done |
-        awk 'NR == 1 || $1 < a { a = $1 } NR == 1 || $2 < b { b = $2 } END { print a, b }'
-}
-
 if has mpicc; then
     heading "Added to an MPI call"
     mpicc -O2 "$here/pingpong.c" -o pingpong_plain
     wrapcc --wrap=mpi mpicc -O2 "$here/pingpong.c" -o pingpong_wrapped
-    read -r plain_blocking plain_waiting < <(best_of 5 mpirun -n 2 ./pingpong_plain)
-    read -r blocking waiting < <(best_of 5 mpirun -n 2 ./pingpong_wrapped)
+    # shellcheck disable=SC2034 # used by name
+    without=(mpirun -n 2 ./pingpong_plain) with=(mpirun -n 2 ./pingpong_wrapped)
+    read -r plain_blocking plain_waiting blocking waiting < <(best_in_turn without with)
     row "  Send and Recv" "$(calculate %.1f "$blocking - $plain_blocking") ns" "" "60 ns"
     row "  Irecv, Isend and Wait" "$(calculate %.1f "$waiting - $plain_waiting") ns" "" "60 ns"
 fi

@@ -26,12 +26,27 @@ takes() {
     row "$1" "$(calculate %.1f "$milliseconds") ms" "$((kib / 1024)) MiB" "$2"
 }
 
+# best_in_turn PLAIN WRAPPED: each is the name of an array with a command that prints numbers. Prints
+# the least of each number. They take turns, as a busy neighbour on the host can outlast one launch.
+LAUNCHES=7
+best_in_turn() {
+    local -n first=$1 second=$2
+    local one other lines=()
+    for _ in $(seq $LAUNCHES); do
+        one=$("${first[@]}" </dev/null)
+        other=$("${second[@]}" </dev/null)
+        lines+=("$one $other")
+    done
+    printf '%s\n' "${lines[@]}" | awk '{ for (i = 1; i <= NF; i++) if (NR == 1 || $i < least[i]) least[i] = $i }
+        END { for (i = 1; i <= NF; i++) printf "%s%s", least[i], i < NF ? " " : "\n" }'
+}
+
 # per_call LABEL TARGET THREADS CALLS COMMAND...
 per_call() {
-    local label=$1 target=$2 threads=$3 calls=$4 plain wrapped floor
-    shift 4
-    read -r plain floor < <("${baseline:-./plain}" "$threads" "$calls")
-    read -r wrapped _ < <("$@" "$threads" "$calls")
+    local label=$1 target=$2 plain wrapped floor
+    # shellcheck disable=SC2034 # used by name
+    local without=("${baseline:-./plain}" "$3" "$4") with=("${@:5}" "$3" "$4")
+    read -r plain floor wrapped _ < <(best_in_turn without with)
     added=$(calculate %.2f "$wrapped - $plain")
     row "  $label" "$added ns" "$(calculate %.2f "$added / $floor") F" "$target"
 }
