@@ -59,6 +59,7 @@ goes_through_the_modes() {
     counted nap=34 quick=26
     holds '.complete and (f("nap") | .untimed_calls == 20 and .exclusive_seconds >= 0.14)
         and .program_seconds + f("nap").exclusive_seconds < .wall_seconds - 0.37'
+    [[ $(wrapprof --format=csv run) =~ ,untimed_calls$'\n'(.*$'\n')?demo,nap,[^$'\n']*,20($'\n'|$) ]]
     [[ $(wrapprof run) =~ nap\ +34\ +[1-9][0-9]\.[0-9]\ ms ]]
 }
 

@@ -144,6 +144,29 @@ END
     done
 }
 
+@test "the time per call is the caller's, and the total has its helpers' too" {
+    member solve.c -fopenmp <<'END'
+#include <unistd.h>
+int solve(int threads)
+{
+#pragma omp parallel num_threads(threads)
+    usleep(100000);
+    return 0;
+}
+END
+    echo 'int solve(int); int main(void) { return solve(4); }' >main.c
+    both --wrap=demo,openmp gcc -fopenmp main.c libdemo.a
+    WRAP_ARGS=solve:threads=1 same
+    holds 'f("solve") | all(., .by_arguments[0]; .helper_seconds >= 0.3
+        and (.inclusive_seconds - .helper_seconds - .longest_seconds | fabs) < 1e-6)'
+    holds '[.functions[] | select(has("helper_seconds")).symbol] | sort == ["omp parallel", "solve"]'
+    read -r _ _ _ each _ _ _ longest _ < <(wrapprof run | grep '^solve  ')
+    equal "$each" "$longest"
+    [[ $(wrapprof run) =~ threads=4\ +1\ +$longest\  ]]
+    contains "$(wrapprof --format=csv run | head -1)" ,helper_seconds
+    [[ $(wrapprof --thread=1 run) =~ solve\ +demo\ +0\ +[0-9.]+\ m?s\ +0\ + ]]
+}
+
 @test "Fortran, a static libgomp, old entry points and thousands of nested threads work" {
     need gfortran
     cat >main.f90 <<'END'

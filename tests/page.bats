@@ -103,6 +103,16 @@ END
     equal "$(in_browser <<<'return texts("#arguments th, #arguments td");')" "say,calls,share,text=<b>,2,66.7%,text=,1,33.3%"
 }
 
+@test "the page's time per call leaves out the threads that helped" {
+    member solve.c -fopenmp <<<'int usleep(int); void solve(int n) { _Pragma("omp parallel num_threads(n)") usleep(100000); }'
+    echo 'void solve(int); int main(void) { solve(4); }' >main.c
+    both --wrap=demo,openmp gcc -fopenmp main.c libdemo.a
+    WRAP_ARGS=solve:1 same
+    equal "$(in_browser <<<'const longest = seconds(data.functions.find(row => row.name === "solve").longest_seconds);
+        const row = all("#functions tr").find(row => row.children[1].textContent === "solve");
+        return [row.children[4].textContent, texts("#arguments td")[2]].map(text => text === longest);')" true,true
+}
+
 @test "the page needs no network, and keeps names and source as text" {
     inlining_program
     same '</title><!--<script>' "</script><b>"

@@ -73,8 +73,7 @@ static void print_function(const Run *run, const Terminal *terminal, const RunFu
             continue;
         table_add(table, STYLE_PLAIN, arguments_describe(row));
         table_add(table, STYLE_PLAIN, format_count(figures->calls));
-        table_add(table, STYLE_PLAIN,
-                  cell_seconds(run, terminal, figures, figures_per_call(figures)));
+        table_add(table, STYLE_PLAIN, cell_per_call(run, terminal, figures));
         table_add(table, STYLE_PLAIN, cell_seconds(run, terminal, figures, figures->inclusive));
         table_add(table, STYLE_PLAIN, format_share(share));
         table_add(table, STYLE_SERIES + function->library->number, format_bar(terminal, share));

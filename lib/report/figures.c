@@ -112,6 +112,12 @@ char *cell_seconds(const Run *run, const Terminal *terminal, const Figures *figu
     return is_timed(run, figures) ? format_seconds(terminal, seconds) : nullptr;
 }
 
+char *cell_per_call(const Run *run, const Terminal *terminal, const Figures *figures)
+{
+    return figures->calls ? cell_seconds(run, terminal, figures, figures_per_call(figures))
+                          : nullptr;
+}
+
 /* Each measured callee cuts a call's own time in two. */
 double error_of(const Run *run, const Figures *figures, double seconds)
 {

@@ -24,6 +24,7 @@ bool is_timed(const Run *run, const Figures *figures);
 /* These give nullptr for a figure that was not measured. */
 char *cell_seconds(const Run *run, const Terminal *terminal, const Figures *figures,
                    double seconds);
+char *cell_per_call(const Run *run, const Terminal *terminal, const Figures *figures);
 char *cell_error(const Run *run, const Terminal *terminal, const Figures *figures, double seconds);
 
 /* Orders rows by `key`, the largest first; ties by calls and then by name. */

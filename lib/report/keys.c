@@ -110,6 +110,8 @@ json_t *keys_add_figures(json_t *object, const Run *run, const ViewOptions *opti
         set_count(object, "untimed_calls", figures->untimed_calls);
     set_real(object, "inclusive_seconds", figures->inclusive);
     set_real(object, "exclusive_seconds", figures->exclusive);
+    if (figures->helpers > 0)
+        set_real(object, "helper_seconds", figures->helpers);
     if (figures->longest > 0) {
         set_real(object, "shortest_seconds", figures->shortest);
         set_real(object, "longest_seconds", figures->longest);
@@ -136,6 +138,15 @@ static void add_keys(GPtrArray *keys, const char *prefix, const char *const *nam
         g_ptr_array_add(keys, g_strconcat(prefix, *names, nullptr));
 }
 
+static void add_key_if_used(GPtrArray *keys, const json_t *rows, const char *key)
+{
+    for (size_t i = 0; i < json_array_size(rows); i++)
+        if (json_object_get(json_array_get(rows, i), key)) {
+            add_keys(keys, "", WORDS(key));
+            return;
+        }
+}
+
 void keys_print_csv(json_t *rows, const Run *run, const ViewOptions *options,
                     const char *const *first)
 {
@@ -160,6 +171,8 @@ void keys_print_csv(json_t *rows, const Run *run, const ViewOptions *options,
             g_strdup_printf("across_processes.%s.", WORDS(MEASURE_NAMES)[measure]);
         add_keys(keys, prefix, WORDS(STATISTIC_KEYS));
     }
+    add_key_if_used(keys, rows, "untimed_calls");
+    add_key_if_used(keys, rows, "helper_seconds");
     g_ptr_array_add(keys, nullptr);
     print_csv(rows, (const char *const *)keys->pdata);
 }

@@ -77,8 +77,7 @@ static void print_functions(const Run *run, const Terminal *terminal, const GArr
         table_add(table, style_of(run, line->library),
                   run->libraries->len > 1 ? g_strdup(line->library->name) : nullptr);
         table_add(table, STYLE_PLAIN, format_count(figures->calls));
-        table_add(table, STYLE_PLAIN,
-                  cell_seconds(run, terminal, figures, figures_per_call(figures)));
+        table_add(table, STYLE_PLAIN, cell_per_call(run, terminal, figures));
         table_add(table, STYLE_DIM, ended ? format_seconds(terminal, figures->shortest) : nullptr);
         table_add(table, STYLE_DIM, ended ? format_seconds(terminal, figures->longest) : nullptr);
         table_add(table, STYLE_PLAIN, cell_seconds(run, terminal, figures, figures->inclusive));

@@ -16,6 +16,7 @@ typedef struct {
     uint64_t calls;
     uint64_t untimed_calls; /* of those, the ones that wrapprof control had only counted */
     double inclusive, exclusive;
+    double helpers;           /* of `inclusive`, what other threads than the caller's spent */
     double shortest, longest; /* both 0 if no call was seen to end */
     unsigned flags;           /* WRAP_NODE_…, of any part */
     Traffic traffic;
@@ -138,9 +139,11 @@ static inline bool flags_are_of_label(unsigned flags)
     return (flags & (WRAP_FUNCTION_REGION | WRAP_FUNCTION_SOURCE)) == WRAP_FUNCTION_REGION;
 }
 
+/* In the calling thread, like the shortest and the longest. */
 static inline double figures_per_call(const Figures *figures)
 {
-    return figures->inclusive / (double)MAX(figures->calls - figures->untimed_calls, 1);
+    return (figures->inclusive - figures->helpers) /
+           (double)MAX(figures->calls - figures->untimed_calls, 1);
 }
 
 /* A new string by which the same function is known in another run. */

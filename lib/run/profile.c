@@ -276,12 +276,21 @@ uint64_t thread_node_count(const ThreadNode *node, unsigned counter)
     return place >= 0 && (size_t)place < stored ? ((const uint64_t *)(node->record + 1))[place] : 0;
 }
 
+/* A node with no calls stands for a call in another thread. */
+static double time_as_helper(const ThreadNode *node)
+{
+    return node->parent && !node->record->calls ? node->values[MEASURE_INCLUSIVE] : 0;
+}
+
 static void add_by_arguments(const Reader *reader, ThreadNode *node)
 {
     ArgumentRow *row = arguments_row(node->node->function, node->arguments);
     node->by_arguments = row;
     add_figures(reader, node, &row->figures);
-    row->figures.inclusive += node->node->opens_function ? node->values[MEASURE_INCLUSIVE] : 0;
+    if (node->node->opens_function) {
+        row->figures.inclusive += node->values[MEASURE_INCLUSIVE];
+        row->figures.helpers += time_as_helper(node);
+    }
 }
 
 /* Returns its calls, and adds those that were only counted to `untimed`. */
@@ -290,6 +299,7 @@ static uint64_t add_thread(const Reader *reader, const ThreadView *thread, uint6
     uint64_t calls = 0;
     for (ThreadNode *node = thread->first; node; node = node->next) {
         add_figures(reader, node, &node->node->figures);
+        node->node->figures.helpers += time_as_helper(node);
         if (node->arguments && node->parent &&
             (node->record->calls || node->values[MEASURE_INCLUSIVE] > 0))
             add_by_arguments(reader, node);

@@ -30,8 +30,10 @@ static void add_part(Figures *sum, const Figures *part, bool with_calls, bool wi
     sum->exclusive += part->exclusive;
     for (int i = 0; i < WRAP_MAX_COUNTERS; i++)
         sum->exclusive_counts[i] += part->exclusive_counts[i];
-    if (with_inclusive)
+    if (with_inclusive) {
         add_inclusive(sum, part->inclusive, part->inclusive_counts);
+        sum->helpers += part->helpers;
+    }
     if (part->longest > 0)
         sum->shortest = sum->longest > 0 ? MIN(sum->shortest, part->shortest) : part->shortest;
     sum->longest = MAX(sum->longest, part->longest);

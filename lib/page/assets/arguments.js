@@ -5,11 +5,10 @@ function argumentTable(row) {
     const describe = ({labels, values}) =>
         values?.map((value, place) => `${labels[place]}=${value ?? '(unreadable)'}`).join(' ') ??
         '(other values)';
-    const cells = part => [
-        count(part.calls),
-        ...timed ? [seconds(size(part) / Math.max(part.calls - (part.untimed_calls ?? 0), 1)), seconds(size(part))] : [],
-        [percent(size(part) / whole), meter(row.owner, 0, size(part) / whole)]
-    ];
+    const cells =
+        part => [count(part.calls),
+                 ...timed ? [part.calls ? seconds(perCall(part)) : '', seconds(size(part))] : [],
+                 [percent(size(part) / whole), meter(row.owner, 0, size(part) / whole)]];
     const titles = ['calls', ...timed ? ['per call', 'total'] : [], 'share'];
     const rest = row.by_arguments.length - MOST;
     return [

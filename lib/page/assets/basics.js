@@ -35,6 +35,10 @@ const number = value => value === null ? '' : scaled(value, ['', ' k', ' M', ' G
 const grouping = new Intl.NumberFormat('en-US');
 const count = value => grouping.format(value);
 const percent = share => share > 0 && share < 0.0005 ? '<0.1%' : `${(100 * share).toFixed(1)}%`;
+// In the calling thread. A row of helpers alone has none.
+const perCall = row => row.calls ? (row.inclusive_seconds - (row.helper_seconds ?? 0)) /
+                                       Math.max(row.calls - (row.untimed_calls ?? 0), 1)
+                                 : undefined;
 // What sizes things: time, or in count mode calls.
 const amount = value => timed ? seconds(value) : `${count(Math.round(value))} calls`;
 
