@@ -5,7 +5,8 @@ need = $(if $(filter no,$(PACKAGES)),,@mk/packages.sh $(1))
 JOBS = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
 SUBMAKE = $(MAKE) --no-print-directory $(JOBS)
 WITH_TOOLS = PATH="$(abspath $(BUILD))/bin:$$PATH"
-SANITIZE := -fsanitize=address,undefined -fno-sanitize-recover=all
+# GLib calls destructors through one type of pointer, which clang would report.
+sanitize = -fsanitize=address,undefined -fno-sanitize-recover=all $(call if_accepted,$(1),-fno-sanitize=function)
 
 demo:
 	$(call need,build demo)
@@ -17,7 +18,7 @@ check:
 	$(call need,build demo check)
 	@+$(SUBMAKE) all
 	-@+$(SUBMAKE) $(BUILD)/node_modules
-	@+$(SUBMAKE) all BUILD=$(BUILD)/sanitized CFLAGS='-O1 -g $(SANITIZE)'
+	@+$(SUBMAKE) all BUILD=$(BUILD)/sanitized CFLAGS='-O1 -g $(call sanitize,$(CC))'
 	@tests/run.sh "$(abspath $(BUILD))"
 
 $(BUILD)/node_modules: tests/readers/package.json
@@ -44,7 +45,7 @@ fuzz:
 	$(call need,build demo fuzz)
 	@+$(SUBMAKE) all
 	@+$(SUBMAKE) $(BUILD)/fuzz/parsers BUILD=$(BUILD)/fuzz CC=clang-$(LLVM_RELEASE) \
-	    CFLAGS='-O1 -g -fsanitize=fuzzer-no-link $(SANITIZE)'
+	    CFLAGS='-O1 -g -fsanitize=fuzzer-no-link $(call sanitize,clang-$(LLVM_RELEASE))'
 	@$(WITH_TOOLS) tests/fuzz/run.sh "$(abspath $(BUILD))/fuzz" $(FUZZ_SECONDS)
 
 $(BUILD)/parsers: $(BUILD)/objects/tools/tests/fuzz/parsers.o $(TOOL_ARCHIVE)

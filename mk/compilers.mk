@@ -8,6 +8,9 @@ if_recent = $(shell echo __GNUC__ __clang_major__ | $(1) -E -P -x c - 2>/dev/nul
     awk '$$1 + 0 >= $(GCC_RELEASE) || $$2 + 0 >= $(LLVM_RELEASE) { print "$(1)" }')
 if_it_has_libc = $(if $(1),$(if $(filter /%,$(shell $(1) -print-file-name=libc.so)),$(1)))
 
+# COMMAND, OPTION: gives the option back if the compiler takes it.
+if_accepted = $(shell $(1) $(2) -Werror -c -x c /dev/null -o /dev/null 2>/dev/null && echo $(2))
+
 # Distributions' cross compilers lag behind. clang then does the work, with their C library.
 find_cross_compiler = $(if $(shell command -v $(1)-linux-gnu-ld),$(call if_it_has_libc,$(or \
     $(call if_recent,$(1)-linux-gnu-gcc), \

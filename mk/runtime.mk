@@ -21,7 +21,7 @@ RUNTIME_FLAGS := $(call runtime_flags,$(FOR))
 # notes of used instructions, of which GNU ld 2.31 warns.
 TUNING := $(wildcard runtime/arch/$(FOR)/tuning)
 RUNTIME_FLAGS += $(firstword $(foreach option,$(if $(TUNING),$(shell cat $(TUNING))), \
-    $(shell $(CC) $(option) -Werror -c -x c /dev/null -o /dev/null 2>/dev/null && echo $(option))))
+    $(call if_accepted,$(CC),$(option))))
 # An observer is called as an ordinary function, and the assembly saves what it uses.
 registers_for = $(if $(filter runtime/observers/% %.S,$(1)),,-mgeneral-regs-only)
 # binutils would leave clang's table of symbol numbers wrong, and lld would then refuse it.
