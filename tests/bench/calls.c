@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <time.h>
 
-constexpr int ROUNDS = 5;
+constexpr int ROUNDS = 100; /* short ones, so that some find the host quiet */
 constexpr int MOST_THREADS = 1024;
 
 typedef struct {

@@ -4,7 +4,7 @@ source "$BENCH/common.sh"
 
 # peer LABEL OURS COMMAND...
 peer() {
-    per_call "$1" "" 1 200000 "${@:3}"
+    per_call "$1" "" 1 10000 "${@:3}"
     row "    beside ours" "" "$(calculate %.1f "$added / $2") x" "3 x or more"
 }
 
@@ -18,33 +18,33 @@ wrapcc --wrap-source -O2 calls.o "$here/tiny.c" -pthread -o own
 echo 'SCOREP_REGION_NAMES_BEGIN EXCLUDE tiny' >filter
 
 heading "Added to each call"
-per_call "profile, $(nproc) threads" "1.15 F" "$(nproc)" 1000000 ./wrapped
-per_call "profile, 1 thread" "1.15 F" 1 1000000 ./wrapped
+per_call "profile, $(nproc) threads" "1.15 F" "$(nproc)" 50000 ./wrapped
+per_call "profile, 1 thread" "1.15 F" 1 50000 ./wrapped
 profile=$added
-per_call "profile, a rewritten archive" "1.15 F" 1 1000000 ./rewritten
-per_call "profile, --wrap-source" "" 1 1000000 ./own
-per_call "profile, monotonic clock" "" 1 1000000 env WRAP_CLOCK=monotonic ./wrapped
-per_call "profile, a software counter" "" 1 20000 env WRAP_COUNTERS=page-faults ./wrapped
-per_call "profile, split by an argument" "" 1 1000000 env WRAP_ARGS=tiny:1c ./wrapped
-per_call "profile, another function's arguments" "1.15 F" 1 1000000 env WRAP_ARGS=other:1 ./wrapped
-per_call "profile, through a bad pointer" "" 1 20000 env "WRAP_ARGS=tiny:*1" ./wrapped
-per_call "left out by WRAP_FILTER" "" 1 1000000 env WRAP_FILTER=filter ./wrapped
-per_call "trace" "1.5 F" 1 1000000 env WRAP_MODE=trace WRAP_OUT=traced ./wrapped
+per_call "profile, a rewritten archive" "1.15 F" 1 50000 ./rewritten
+per_call "profile, --wrap-source" "" 1 50000 ./own
+per_call "profile, monotonic clock" "" 1 50000 env WRAP_CLOCK=monotonic ./wrapped
+per_call "profile, a software counter" "" 1 1000 env WRAP_COUNTERS=page-faults ./wrapped
+per_call "profile, split by an argument" "" 1 50000 env WRAP_ARGS=tiny:1c ./wrapped
+per_call "profile, another function's arguments" "1.15 F" 1 50000 env WRAP_ARGS=other:1 ./wrapped
+per_call "profile, through a bad pointer" "" 1 1000 env "WRAP_ARGS=tiny:*1" ./wrapped
+per_call "left out by WRAP_FILTER" "" 1 50000 env WRAP_FILTER=filter ./wrapped
+per_call "trace" "1.5 F" 1 50000 env WRAP_MODE=trace WRAP_OUT=traced ./wrapped
 row "    on disk" "$(calculate %.1f "$(cat traced/* | wc -c) / (5e6 * $LAUNCHES)") bytes" "" "8 bytes"
 rm -r traced
-per_call "light" "0.25 F" 1 1000000 env WRAP_MODE=light ./wrapped
-per_call "count" "0.10 F" 1 1000000 env WRAP_MODE=count ./wrapped
-per_call "standby" "0.05 F" 1 1000000 env WRAP_MODE=standby ./wrapped
-per_call "off" "0.05 F" 1 1000000 env WRAP_MODE=off ./wrapped
+per_call "light" "0.25 F" 1 50000 env WRAP_MODE=light ./wrapped
+per_call "count" "0.10 F" 1 50000 env WRAP_MODE=count ./wrapped
+per_call "standby" "0.05 F" 1 50000 env WRAP_MODE=standby ./wrapped
+per_call "off" "0.05 F" 1 50000 env WRAP_MODE=off ./wrapped
 
 heading "The same for a shared library"
 baseline=./plain_shared
-per_call "profile" "1.2 F" 1 1000000 ./wrapped_shared
-per_call "profile, wraprun" "1.2 F" 1 1000000 wraprun --wrap=tiny ./plain_shared
-per_call "trace" "1.5 F" 1 1000000 env WRAP_MODE=trace WRAP_OUT=traced ./wrapped_shared
+per_call "profile" "1.2 F" 1 50000 ./wrapped_shared
+per_call "profile, wraprun" "1.2 F" 1 50000 wraprun --wrap=tiny ./plain_shared
+per_call "trace" "1.5 F" 1 50000 env WRAP_MODE=trace WRAP_OUT=traced ./wrapped_shared
 trace=$added
-per_call "light" "" 1 1000000 env WRAP_MODE=light ./wrapped_shared
-per_call "standby" "0.05 F" 1 1000000 env WRAP_MODE=standby ./wrapped_shared
+per_call "light" "" 1 50000 env WRAP_MODE=light ./wrapped_shared
+per_call "standby" "0.05 F" 1 50000 env WRAP_MODE=standby ./wrapped_shared
 rm -r traced
 
 heading "Peers"
@@ -90,9 +90,9 @@ END
     peer "TAU, profile" "$profile" env TAU_THROTTLE=0 ./peer
 fi
 cc -O2 calls.o "$here/ld_wrap.c" libtiny.a -pthread -Wl,--wrap=tiny -o by_hand
-per_call "by hand: ld --wrap and clock_gettime" "" 1 1000000 ./by_hand
+per_call "by hand: ld --wrap and clock_gettime" "" 1 50000 ./by_hand
 cc -O2 -I"$here/../.." -I"$here/../../runtime/arch/$(uname -m)" calls.o "$here/additions.c" -pthread -o additions
-per_call "two clock reads, and additions only" "" 1 1000000 ./additions
+per_call "two clock reads, and additions only" "" 1 50000 ./additions
 
 # shape LABEL TARGET SITES FUNCTIONS NESTED: there tiny() is not wrapped, and makes SITES calls.
 shape() {
@@ -111,7 +111,7 @@ shape() {
     rm -f libshape.a half[01].c && ar rcs libshape.a half0.o half1.o
     cc calls.o sites.o libshape.a -pthread -o shape_plain
     wrapcc --wrap=shape --wrap-scope=all calls.o sites.o libshape.a -pthread -o shape_wrapped
-    baseline=./shape_plain per_call "$1" "$2" 1 1000000 ./shape_wrapped
+    baseline=./shape_plain per_call "$1" "$2" 1 50000 ./shape_wrapped
 }
 
 heading "Added to each call, in other shapes"

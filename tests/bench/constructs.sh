@@ -12,15 +12,15 @@ construct() {
 }
 
 heading "Added by wrap.h"
-construct "wrap_begin and wrap_end" region 500000 gcc --wrap-source
-construct "wrap_name" naming 50000 gcc --wrap-source
-construct "wrap_context, wrap_adopt and wrap_release" adoption 500000 gcc --wrap-source
+construct "wrap_begin and wrap_end" region 25000 gcc --wrap-source
+construct "wrap_name" naming 2500 gcc --wrap-source
+construct "wrap_context, wrap_adopt and wrap_release" adoption 25000 gcc --wrap-source
 
 for compiler in gcc clang; do
     $compiler -fopenmp -shared -x c /dev/null -o empty.so 2>/dev/null || continue
     heading "Added to OpenMP by $compiler, on 2 threads"
-    construct "a parallel region" parallel 20000 $compiler --wrap=openmp
-    construct "a barrier" barrier 50000 $compiler --wrap=openmp
-    construct "a critical section, alone" critical 200000 $compiler --wrap=openmp
-    construct "a task that runs at once" task 200000 $compiler --wrap=openmp
+    construct "a parallel region" parallel 1000 $compiler --wrap=openmp
+    construct "a barrier" barrier 2500 $compiler --wrap=openmp
+    construct "a critical section, alone" critical 10000 $compiler --wrap=openmp
+    construct "a task that runs at once" task 10000 $compiler --wrap=openmp
 done

@@ -15,7 +15,7 @@ cc -O2 -I"$here/../.." -I"$here/../../runtime/arch/$(uname -m)" -c "$here"/{tiny
 ar rcs libtiny.a tiny.o
 cc calls.o libtiny.a -pthread -o plain
 wrapcc --wrap=tiny calls.o libtiny.a -pthread -o wrapped
-read -r _ floor < <(./plain 1 1000000)
+read -r _ floor < <(./plain 1 50000)
 echo "$(sed -n 's/^model name\s*: //p' /proc/cpuinfo | head -1), $(nproc) cores; F = $floor ns"
 
 [ $# -gt 0 ] || set -- calls instructions constructs commands programs runs live

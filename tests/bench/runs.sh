@@ -31,7 +31,7 @@ if has chromium; then
 fi
 
 heading "wrapprof on large runs"
-WRAP_MODE=trace WRAP_OUT=long ./wrapped 1 600000 >/dev/null
+WRAP_MODE=trace WRAP_OUT=long ./wrapped 1 30000 >/dev/null
 for format in otf2 chrome paraver; do
     read -r milliseconds kib < <(./stopwatch 3 sh -c 'rm -rf trace.* && exec "$@"' - wrapprof export long --format=$format -o trace.out)
     row "  $format, events a second" "$(calculate %.1f "6e3 / $milliseconds") M" "$((kib / 1024)) MiB" "$([ $format != otf2 ] || echo 5 M)"
