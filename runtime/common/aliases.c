@@ -91,19 +91,22 @@ Calling alias_calling(const char *symbol)
     static const char special[] =
         "__x86_indirect_* __x86_return_thunk __llvm_retpoline_* __morestack* __generic_morestack* "
         "__generic_releasestack __sse_savms64* __sse_resms64* __avx_savms64* __avx_resms64* "
-        "__fentry__ mcount _mcount __tls_get_addr __rust_probestack __chkstk* __intel_cpu_* "
+        "__fentry__ _mcount __tls_get_addr __rust_probestack __chkstk* __intel_cpu_* "
         "__aarch64_* __arm_* __hwasan_check_* _start _init _fini ";
     static const char by_return_address[] =
-        "setjmp _setjmp sigsetjmp __sigsetjmp getcontext savectx vfork __vfork "
-        "backtrace unw_backtrace unw_getcontext __unw_getcontext _Ux86_64_getcontext* "
-        "_Uaarch64_getcontext* "
+        "_setjmp __sigsetjmp __vfork __unw_getcontext _Ux86_64_getcontext* _Uaarch64_getcontext* "
         "_Unwind_* __cxa_throw __cxa_rethrow __gxx_personality_* __gcc_personality_* "
         "__cyg_profile_func_* ";
+    /* Few names start with an underscore, so the others have short lists of their own. */
+    static const char plain_special[] = "mcount ";
+    static const char plain_by_return_address[] =
+        "setjmp sigsetjmp getcontext savectx vfork backtrace unw_backtrace unw_getcontext ";
     if (*symbol >= 'A' && *symbol <= 'Z')
         return CALLING_ORDINARY;
-    if (is_listed(special, symbol))
+    if (is_listed(*symbol == '_' ? special : plain_special, symbol))
         return CALLING_SPECIAL;
-    return is_listed(by_return_address, symbol) || alias_searches_from_caller(symbol)
+    return is_listed(*symbol == '_' ? by_return_address : plain_by_return_address, symbol) ||
+                   alias_searches_from_caller(symbol)
                ? CALLING_BY_RETURN_ADDRESS
                : CALLING_ORDINARY;
 }

@@ -162,6 +162,10 @@ bool rules_match(const char *pattern, const char *name)
             return false;
     if (!*pattern || (pattern[0] == '*' && !pattern[1]))
         return *pattern || !*name;
+    if (pattern[0] == '*' && !rules_is_wild(pattern[1]))
+        while (*name != pattern[1])
+            if (!*name++)
+                return false;
     return fnmatch(pattern, name, 0) == 0;
 }
 

@@ -5,27 +5,25 @@
 #include "runtime/common/rules.h"
 #include "runtime/system.h"
 
-#include <fnmatch.h>
-
 constexpr int ROOM_FOR_UNSEEN = 8192;
 constexpr int LONG_SETTINGS = 16384;
 
-static bool has_short_name(const char *path, const char *glob)
+static bool is_named(const char *path, Span settings)
 {
     char buffer[NAME_MAX + 1];
     Text name = text_in(buffer, sizeof buffer);
     text_add_span(&name, library_short_name(path));
-    return name.size && fnmatch(glob, buffer, 0) == 0;
+    for (const char *glob; name.size && (glob = fields_next(&settings, "shared"));)
+        if (rules_match(glob, buffer))
+            return true;
+    return false;
 }
 
 bool library_is_wanted(const Dynamic *dynamic, Span settings)
 {
-    if (!dynamic->symbols || !*dynamic->module.name || has_short_name(dynamic->soname, "c"))
-        return false;
-    for (const char *glob; (glob = fields_next(&settings, "shared"));)
-        if (has_short_name(dynamic->module.name, glob) || has_short_name(dynamic->soname, glob))
-            return true;
-    return false;
+    return dynamic->symbols && *dynamic->module.name &&
+           !span_is(library_short_name(dynamic->soname), "c") &&
+           (is_named(dynamic->module.name, settings) || is_named(dynamic->soname, settings));
 }
 
 static const char *gather_rules(Span settings, const char *key, bool *by_display_name)
