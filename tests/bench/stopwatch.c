@@ -1,6 +1,9 @@
-/* stopwatch RUNS COMMAND... [-- COMMAND...]: runs the commands in turn. For each it prints the
- * median time in milliseconds and the median peak memory in KiB. For two, it goes on with the
- * median ratio of their times, and that median's standard error. */
+/* stopwatch [--together] RUNS COMMAND... [-- COMMAND...]: runs the commands in turn. For each it
+ * prints the median time in milliseconds and the median peak memory in KiB. For two, it goes on
+ * with the median ratio of their times, and that median's standard error.
+ *
+ * With --together they run at once, and the times are processor time. On one core they then take
+ * turns every few milliseconds, and a busy host slows both alike. */
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -14,6 +17,8 @@ constexpr int MOST_RUNS = 1000;
 
 typedef struct {
     char **words;
+    pid_t process;
+    double start;
     double times[MOST_RUNS], sizes[MOST_RUNS];
 } Command;
 
@@ -30,28 +35,58 @@ static double median(double *values, size_t count)
     return values[count / 2];
 }
 
-static void run(Command *command, size_t number)
+static double now()
 {
-    struct timespec start, end;
-    clock_gettime(CLOCK_MONOTONIC, &start);
-    if (fork() == 0) {
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return 1e3 * (double)time.tv_sec + 1e-6 * (double)time.tv_nsec;
+}
+
+static double milliseconds(struct timeval time)
+{
+    return 1e3 * (double)time.tv_sec + 1e-3 * (double)time.tv_usec;
+}
+
+static void start(Command *command)
+{
+    command->start = now();
+    command->process = fork();
+    if (command->process == 0) {
         if (freopen("/dev/null", "w", stdout))
             execvp(command->words[0], command->words);
         _exit(127);
     }
+}
+
+static void finish(Command *command, size_t number, bool together)
+{
     int status = 1;
     struct rusage usage;
-    if (wait4(-1, &status, 0, &usage) < 0 || status != 0)
+    if (wait4(command->process, &status, 0, &usage) < 0 || status != 0)
         exit(1);
-    clock_gettime(CLOCK_MONOTONIC, &end);
-    command->times[number] =
-        1e3 * (double)(end.tv_sec - start.tv_sec) + 1e-6 * (double)(end.tv_nsec - start.tv_nsec);
+    command->times[number] = together ? milliseconds(usage.ru_utime) + milliseconds(usage.ru_stime)
+                                      : now() - command->start;
     command->sizes[number] = (double)usage.ru_maxrss;
+}
+
+static void run(Command *commands, size_t used, size_t number, bool together)
+{
+    for (size_t i = 0; i < used; i++) {
+        Command *command = &commands[(number + i) % used]; /* each goes first as often */
+        start(command);
+        if (!together)
+            finish(command, number, together);
+    }
+    for (size_t i = 0; together && i < used; i++)
+        finish(&commands[i], number, together);
 }
 
 int main(int count, char **arguments)
 {
     static Command commands[2];
+    const bool together = count > 1 && strcmp(arguments[1], "--together") == 0;
+    arguments += together;
+    count -= together;
     const size_t runs = count > 2 ? strtoul(arguments[1], nullptr, 10) : 0;
     if (runs < 1 || runs > MOST_RUNS)
         return 2;
@@ -64,8 +99,7 @@ int main(int count, char **arguments)
         }
     static double ratios[MOST_RUNS];
     for (size_t i = 0; i < runs; i++) {
-        for (size_t j = 0; j < used; j++) /* each goes first as often */
-            run(&commands[(i + j) % used], i);
+        run(commands, used, i, together);
         ratios[i] = commands[1].times[i] / commands[0].times[i];
     }
     for (Command *command = commands; command < commands + used; command++)
