@@ -25,8 +25,9 @@ many_paths 2500
 each_command one ""
 if has chromium; then
     echo '<script>document.body.offsetHeight; document.title = "ready " + performance.now()</script>' >>page.html
-    opened=$(chromium --headless --no-sandbox --disable-background-networking --dump-dom page.html 2>/dev/null |
-        sed -n 's/.*<title>ready \([0-9]*\).*/\1/p')
+    opened=$(for _ in 1 2 3 4 5; do
+        chromium --headless --no-sandbox --disable-background-networking --dump-dom page.html 2>/dev/null
+    done | sed -n 's/.*<title>ready \([0-9]*\).*/\1/p' | sort -n | sed -n 3p)
     row "  opening the page" "$opened ms" "" "1000 ms"
 fi
 
