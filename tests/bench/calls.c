@@ -1,5 +1,6 @@
 /* calls THREADS CALLS: prints the nanoseconds per call of tiny, and then F, the cost of two reads
  * of the clock. Each is the best of several rounds, in the slowest thread. */
+#include "now.h"
 #include "tiny.h"
 
 #include "arch.h"
@@ -7,7 +8,6 @@
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <time.h>
 
 constexpr int ROUNDS = 100; /* short ones, so that some find the host quiet */
 constexpr int MOST_THREADS = 1024;
@@ -19,16 +19,9 @@ typedef struct {
 static long calls;
 static pthread_barrier_t barrier;
 
-static double now()
-{
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return 1e9 * (double)time.tv_sec + (double)time.tv_nsec;
-}
-
 static void keep_least(double *least, double start)
 {
-    const double each = (now() - start) / (double)calls;
+    const double each = (now_ns() - start) / (double)calls;
     *least = each < *least ? each : *least;
 }
 
@@ -38,12 +31,12 @@ static void *measure(void *argument)
     const long count = calls;
     for (int round = 0; round < ROUNDS; round++) {
         pthread_barrier_wait(&barrier);
-        double start = now();
+        double start = now_ns();
         for (long i = 0; i < count;)
             i = tiny(i);
         keep_least(&result.call, start);
 
-        start = now();
+        start = now_ns();
         unsigned long long sum = 0;
         for (long i = 0; i < count; i++) {
             const unsigned long long before = arch_read_counter();

@@ -4,13 +4,14 @@
  *
  * With --together they run at once, and the times are processor time. On one core they then take
  * turns every few milliseconds, and a busy host slows both alike. */
+#include "now.h"
+
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
-#include <time.h>
 #include <unistd.h>
 
 constexpr int MOST_RUNS = 1000;
@@ -35,13 +36,6 @@ static double median(double *values, size_t count)
     return values[count / 2];
 }
 
-static double now()
-{
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return 1e3 * (double)time.tv_sec + 1e-6 * (double)time.tv_nsec;
-}
-
 static double milliseconds(struct timeval time)
 {
     return 1e3 * (double)time.tv_sec + 1e-3 * (double)time.tv_usec;
@@ -49,7 +43,7 @@ static double milliseconds(struct timeval time)
 
 static void start(Command *command)
 {
-    command->start = now();
+    command->start = now_ns();
     command->process = fork();
     if (command->process == 0) {
         if (freopen("/dev/null", "w", stdout))
@@ -65,7 +59,7 @@ static void finish(Command *command, size_t number, bool together)
     if (wait4(command->process, &status, 0, &usage) < 0 || status != 0)
         exit(1);
     command->times[number] = together ? milliseconds(usage.ru_utime) + milliseconds(usage.ru_stime)
-                                      : now() - command->start;
+                                      : 1e-6 * (now_ns() - command->start);
     command->sizes[number] = (double)usage.ru_maxrss;
 }
 
