@@ -194,11 +194,17 @@ static __attribute__((noinline)) void *hidden(const char *name, int flags) { ret
 void *by_static(const char *name, int flags) { return hidden(name, flags + 1); }
 void *by_exported(const char *name) { return direct(name + 1); }
 int by_itself(const char *name) { return dlopen(name, RTLD_NOW) != 0; }
+#define TWENTY(each) each(1) each(2) each(3) each(4) each(5) each(6) each(7) each(8) each(9) each(10) \
+    each(11) each(12) each(13) each(14) each(15) each(16) each(17) each(18) each(19) each(20)
+#define REFUSAL(n) void *refuse##n(void) { return (void *)n; }
+#define CHECK(n) if (__builtin_expect_with_probability(name[0] == n, 1, 0.6)) return refuse##n(); __asm__("");
+TWENTY(REFUSAL)
+void *after_checks(const char *name) { TWENTY(CHECK) return dlopen(name, RTLD_NOW); }
 END
     cat >main.c <<'END'
 #include <dlfcn.h>
 #include <stdio.h>
-void *direct(const char *), *by_static(const char *, int), *by_exported(const char *);
+void *direct(const char *), *by_static(const char *, int), *by_exported(const char *), *after_checks(const char *);
 int by_itself(const char *);
 static int found(void *plugin) { return plugin && !dlclose(plugin); }
 int main(void)
@@ -208,6 +214,7 @@ int main(void)
 #ifndef DIRECT
     printf("%d", found(by_static("libfar.so", 0)));
     printf("%d", found(by_exported("-libfar.so")));
+    printf("%d", found(after_checks("libfar.so")));
 #endif
 }
 END
@@ -215,10 +222,10 @@ END
     for flags in -fplt -fno-plt "$PROTECTED"; do
         gcc -O2 -shared -fPIC "$flags" opener.c -ldl -o libopener.so
         gcc main.c -L. -lopener "${paths[@]}" -o plain
-        equal "$("${LAUNCH[@]}" ./plain)" 0111
+        equal "$("${LAUNCH[@]}" ./plain)" 01111
         same_under_wraprun --wrap=opener
         holds 'f("by_itself").exclusive_seconds > 0 and f("by_static").calls == 1'
-        contains "$(wrapprof run)" "return address: direct, by_static, by_exported."
+        contains "$(wrapprof run)" "return address: direct, by_static, by_exported, after_checks."
     done
     member archived.c -fPIC <opener.c
     gcc -DDIRECT main.c -L. -lopener "${paths[@]}" -o plain

@@ -7,7 +7,7 @@
 
 /* Such functions are thin. These bounds keep start-up from reading a whole library. */
 constexpr int LARGEST = 1024;
-constexpr int MOST_PIECES = 16;
+constexpr int MOST_PIECES = 128;
 
 static void add_slots(Openers *openers, Relocations relocations, size_t first, size_t symbol)
 {
@@ -53,10 +53,19 @@ static uintptr_t target_of_slot(const Dynamic *dynamic, uintptr_t slot)
 }
 
 typedef struct {
-    const Openers *openers;
+    Openers *openers;
     Range function;
     int pieces; /* that may yet be read */
 } Walk;
+
+/* Many of a library's jumps lead to one place, such as its error handler. */
+static bool is_unread(Openers *openers, uintptr_t piece)
+{
+    uintptr_t *place = &openers->read[piece % OPENERS_REMEMBERED];
+    const bool unread = *place != piece;
+    *place = piece;
+    return unread;
+}
 
 /* Code outside the function is read up to its first unconditional jump or return. */
 static bool leads_to_loader(Walk *walk, uintptr_t start)
@@ -76,7 +85,8 @@ static bool leads_to_loader(Walk *walk, uintptr_t start)
             return true;
         const uintptr_t target = exit.through ? target_of_slot(dynamic, exit.target) : exit.target;
         if (target && !range_holds(walk->function, target) &&
-            !range_holds((Range){start, next}, target) && leads_to_loader(walk, target))
+            !range_holds((Range){start, next}, target) && is_unread(walk->openers, target) &&
+            leads_to_loader(walk, target))
             return true;
         if (!whole && exit.is_last)
             break;
@@ -84,9 +94,14 @@ static bool leads_to_loader(Walk *walk, uintptr_t start)
     return false;
 }
 
-bool openers_include(const Openers *openers, const Elf64_Sym *function)
+bool openers_include(Openers *openers, const Elf64_Sym *function)
 {
     const uintptr_t start = openers->dynamic->module.bias + function->st_value;
     Walk walk = {openers, {start, start + function->st_size}, MOST_PIECES};
-    return openers->count && function->st_size <= LARGEST && leads_to_loader(&walk, start);
+    const bool found =
+        openers->count && function->st_size <= LARGEST && leads_to_loader(&walk, start);
+    /* A walk that stopped early has shown nothing about the pieces on its way. */
+    for (size_t i = 0; (found || walk.pieces < 0) && i < OPENERS_REMEMBERED; i++)
+        openers->read[i] = 0;
+    return found;
 }

@@ -7,14 +7,16 @@
 #include "runtime/shared/dynamic.h"
 
 constexpr int OPENERS_MOST_SLOTS = 16;
+constexpr int OPENERS_REMEMBERED = 509;
 
 typedef struct {
     const Dynamic *dynamic;
     uintptr_t slots[OPENERS_MOST_SLOTS]; /* by which the library reaches those */
     size_t count;
+    uintptr_t read[OPENERS_REMEMBERED]; /* pieces of code that need no second look, by a hash */
 } Openers;
 
 void openers_prepare(Openers *openers, const Dynamic *dynamic);
-bool openers_include(const Openers *openers, const Elf64_Sym *function);
+bool openers_include(Openers *openers, const Elf64_Sym *function);
 
 #endif
