@@ -1,26 +1,28 @@
+/* No branch could foresee the kinds of a run of instructions, so the usual ones go by tables. */
 #include "decode.h"
 
 /* What follows each opcode, in the rows of the processor manuals' maps:
  *   .  nothing        m  ModRM             1  one byte      z  four bytes (two after 0x66)
  *   b  ModRM, byte    w  ModRM, four       v  z, or eight with REX.W
- *   t  ModRM, and for `test` a value       j, J  a short or a long distance       ?  not known */
+ *   t  ModRM, and for `test` a value       j, J  a short or a long distance       ?  not known
+ * A capital M, B or W has a ModRM byte that bears on the flow. P pushes, and E ends the flow. */
 static const char one_byte[] = "mmmm1z??mmmm1z??"
                                "mmmm1z??mmmm1z??"
                                "mmmm1z??mmmm1z??"
                                "mmmm1z??mmmm1z??"
                                "????????????????"
-                               "................"
+                               "PPPPPPPP........"
                                "???m????zw1b????"
                                "jjjjjjjjjjjjjjjj"
-                               "bw?bmmmmmmmmmmmm"
+                               "bW?Bmmmmmmmmmmmm"
                                "..........??????"
                                "????....1z......"
                                "11111111vvvvvvvv"
-                               "bb?.??bw?.??????"
+                               "bb?E??bW?.??????"
                                "mmmm????mmmmmmmm"
                                "????????JJ?j????"
-                               "??????tt??????mm";
-static const char two_byte[] = "???????????.?m??"
+                               "??????tt??????mM";
+static const char two_byte[] = "???????????E?m??"
                                "mmmmmmmmmmmmmmmm"
                                "????????mmmmmmmm"
                                "?.??????????????"
@@ -37,110 +39,127 @@ static const char two_byte[] = "???????????.?m??"
                                "mmmmmmmmmmmmmmmm"
                                "mmmmmmmmmmmmmmm?";
 
+enum { SHORT = 1, WIDE = 2 }; /* after 0x66, and with REX.W */
+
 typedef struct {
-    unsigned map; /* 0, or 1 to 3 for 0f, 0f 38 and 0f 3a */
-    uint8_t opcode;
-    bool short_operand, wide;
+    alignas(8) uint8_t value_size[(SHORT | WIDE) + 1];
+    uint8_t has_operand;
+    uint8_t is_plain; /* no more is to be said of it */
+    uint8_t flow;
+} Form;
+
+// clang-format off
+static const Form forms[128] = {
+    ['.'] = {{0, 0, 0, 0}, false, true, FLOW_ON},
+    ['P'] = {{0, 0, 0, 0}, false, true, FLOW_FRAME},
+    ['E'] = {{0, 0, 0, 0}, false, true, FLOW_END},
+    ['1'] = {{1, 1, 1, 1}, false, true, FLOW_ON},
+    ['z'] = {{4, 2, 4, 4}, false, true, FLOW_ON},
+    ['v'] = {{4, 2, 8, 8}, false, true, FLOW_ON},
+    ['m'] = {{0, 0, 0, 0}, true, true, FLOW_ON},
+    ['b'] = {{1, 1, 1, 1}, true, true, FLOW_ON},
+    ['w'] = {{4, 2, 4, 4}, true, true, FLOW_ON},
+    ['M'] = {{0, 0, 0, 0}, true, false, FLOW_ON},
+    ['B'] = {{1, 1, 1, 1}, true, false, FLOW_ON},
+    ['W'] = {{4, 2, 4, 4}, true, false, FLOW_ON},
+    ['t'] = {{0, 0, 0, 0}, true, false, FLOW_ON},
+};
+// clang-format on
+
+typedef struct {
     unsigned size; /* so far */
+    unsigned width;
+    uint8_t byte, form;
 } Opcode;
 
 /* 0x67 pads a call that the linker has made direct. */
 static bool is_prefix(const uint8_t *code)
 {
-    const uint8_t byte = code[0];
-    return byte == 0x66 || byte == 0xf2 || byte == 0xf3 || byte == 0xf0 || byte == 0x64 ||
-           byte == 0x2e || byte == 0x3e || (byte == 0x67 && code[1] == 0xe8);
+    static const bool prefixes[256] = {[0x2e] = true, [0x3e] = true, [0x64] = true, [0x66] = true,
+                                       [0x67] = true, [0xf0] = true, [0xf2] = true, [0xf3] = true};
+    return prefixes[code[0]] && (code[0] != 0x67 || code[1] == 0xe8);
+}
+
+/* Steps over what leads to the map of 0f, 0f 38 or 0f 3a, and returns 1, 2 or 3; or else 0. */
+static unsigned read_map(const uint8_t *code, unsigned *size)
+{
+    if (*code == 0xc5 || *code == 0xc4 || *code == 0x62) { /* VEX and EVEX */
+        *size += *code == 0xc5 ? 2 : *code == 0xc4 ? 3 : 4;
+        return *code == 0xc5 ? 1U : code[1] & (*code == 0xc4 ? 0x1fU : 7U);
+    }
+    const unsigned map = *code != 0x0f ? 0 : code[1] == 0x38 ? 2 : code[1] == 0x3a ? 3 : 1;
+    *size += map == 1 ? 1 : 2;
+    return map;
 }
 
 static Opcode read_opcode(const uint8_t *code)
 {
-    Opcode found = {};
-    const uint8_t *next = code;
-    for (; is_prefix(next) && next < code + 3; next++)
-        found.short_operand |= *next == 0x66;
-    if ((*next & 0xf0) == 0x40)
-        found.wide = *next++ & 8;
-    if (*next == 0xc5 || *next == 0xc4 || *next == 0x62) { /* VEX and EVEX */
-        found.map = *next == 0xc5 ? 1U : next[1] & (*next == 0xc4 ? 0x1fU : 7U);
-        found.map = found.map ? found.map : 4;
-        next += *next == 0xc5 ? 2 : *next == 0xc4 ? 3 : 4;
-    } else if (*next == 0x0f) {
-        found.map = next[1] == 0x38 ? 2 : next[1] == 0x3a ? 3 : 1;
-        next += found.map == 1 ? 1 : 2;
+    unsigned size = 0, width = 0;
+    for (; is_prefix(code + size) && size < 3; size++)
+        width |= code[size] == 0x66 ? SHORT : 0;
+    const unsigned has_rex = code[size] >> 4 == 4;
+    width |= (has_rex & code[size] >> 3) * WIDE;
+    size += has_rex;
+    char form = one_byte[code[size]];
+    if (form == '?') {
+        const unsigned map = read_map(code + size, &size);
+        form = (char)(map == 1 ? two_byte[code[size]] : map == 2 ? 'm' : map == 3 ? 'b' : '?');
     }
-    found.opcode = *next++;
-    found.size = (unsigned)(next - code);
-    return found;
+    return (Opcode){size + 1, width, code[size], (uint8_t)form};
 }
 
-static char form_of(Opcode opcode)
+/* Of a ModRM byte and what it calls for. */
+static unsigned operand_size(const uint8_t *operand)
 {
-    if (opcode.map > 1)
-        return "mb?"[opcode.map > 3 ? 2 : opcode.map - 2];
-    return (opcode.map ? two_byte : one_byte)[opcode.opcode];
+    static const uint8_t sizes[4][8] = {{1, 1, 1, 1, 2, 5, 1, 1},
+                                        {2, 2, 2, 2, 3, 2, 2, 2},
+                                        {5, 5, 5, 5, 6, 5, 5, 5},
+                                        {1, 1, 1, 1, 1, 1, 1, 1}};
+    const unsigned index_alone = (operand[0] & 0xc7) + (operand[1] & 7) * 256U == 0x504;
+    return sizes[operand[0] >> 6][operand[0] & 7] + 4 * index_alone;
 }
 
-static void read_operand(const uint8_t *code, Instruction *instruction)
+static Instruction decode_transfer(const uint8_t *code, Opcode opcode)
 {
-    const unsigned mode = code[instruction->size] >> 6, base = code[instruction->size] & 7;
-    instruction->operand = instruction->size++;
-    if (mode == 3)
-        return;
-    if (mode == 0 && base == 5)
-        instruction->relative = instruction->size;
-    const bool no_base = mode == 0 && (base == 4 ? code[instruction->size] & 7 : base) == 5;
-    instruction->size += (base == 4 ? 1U : 0U) + (mode == 1 ? 1U : mode == 2 || no_base ? 4U : 0U);
-}
-
-static Flow flow_of(Opcode opcode, uint8_t operand)
-{
-    const unsigned extension = operand >> 3 & 7;
-    if (opcode.map)
-        return opcode.map == 1 && opcode.opcode == 0x0b ? FLOW_END : FLOW_ON;
-    if (opcode.opcode == 0xc3 || (opcode.opcode == 0xff && (extension == 4 || extension == 5)))
-        return FLOW_END;
-    if (opcode.opcode == 0xff && (extension == 2 || extension == 3))
-        return FLOW_INDIRECT_CALL;
-    const bool lowers_stack = (opcode.opcode == 0x81 || opcode.opcode == 0x83) && operand == 0xec;
-    return (opcode.opcode & 0xf8) == 0x50 || lowers_stack ? FLOW_FRAME : FLOW_ON;
-}
-
-static Instruction decode_transfer(const uint8_t *code, Opcode opcode, bool is_long)
-{
+    const bool is_long = opcode.form == 'J';
     Instruction instruction = {.size = opcode.size + (is_long ? 4 : 1),
-                               .condition = opcode.opcode & 15};
+                               .condition = opcode.byte & 15};
     const int32_t distance =
         is_long ? decode_distance(code + opcode.size) : (int8_t)code[opcode.size];
     instruction.target = (uintptr_t)code + instruction.size + (uintptr_t)distance;
-    instruction.flow = opcode.opcode == 0xe8  ? FLOW_CALL
-                       : opcode.opcode > 0xe8 ? FLOW_JUMP
-                                              : FLOW_BRANCH;
-    return opcode.short_operand && !opcode.wide ? (Instruction){} : instruction;
+    instruction.flow = opcode.byte == 0xe8  ? FLOW_CALL
+                       : opcode.byte > 0xe8 ? FLOW_JUMP
+                                            : FLOW_BRANCH;
+    return opcode.width == SHORT ? (Instruction){} : instruction;
 }
 
-static unsigned value_size(Opcode opcode, char form, uint8_t operand)
+/* For opcodes whose meaning is in the ModRM byte. */
+static Instruction by_operand(Instruction instruction, Opcode opcode, uint8_t operand)
 {
-    const unsigned usual = opcode.short_operand && !opcode.wide ? 2 : 4;
-    if (form == 't')
-        return (operand >> 3 & 7) > 1 ? 0 : opcode.opcode == 0xf6 ? 1 : usual;
-    if (form == 'v' && opcode.wide)
-        return 8;
-    return form == '1' || form == 'b' ? 1 : form == 'z' || form == 'w' || form == 'v' ? usual : 0;
+    const unsigned extension = operand >> 3 & 7;
+    if (opcode.form == 't' && extension <= 1)
+        instruction.size += forms[opcode.byte == 0xf6 ? '1' : 'z'].value_size[opcode.width];
+    if (opcode.byte == 0xff && extension >= 2 && extension <= 5)
+        instruction.flow = extension >= 4 ? FLOW_END : FLOW_INDIRECT_CALL;
+    if (operand == 0xec && (opcode.byte == 0x81 || opcode.byte == 0x83)) /* sub from %rsp */
+        instruction.flow = FLOW_FRAME;
+    return operand == 0xf8 && opcode.byte == 0xc7 ? (Instruction){} : instruction; /* xbegin */
 }
 
 Instruction decode(const uint8_t *code)
 {
     const Opcode opcode = read_opcode(code);
-    const char form = form_of(opcode);
-    const uint8_t operand = code[opcode.size];
-    const bool is_xbegin = !opcode.map && opcode.opcode == 0xc7 && operand == 0xf8;
-    if (form == '?' || is_xbegin)
-        return (Instruction){};
-    if (form == 'j' || form == 'J')
-        return decode_transfer(code, opcode, form == 'J');
-    Instruction instruction = {.size = opcode.size, .flow = flow_of(opcode, operand)};
-    if (form == 'm' || form == 'b' || form == 'w' || form == 't')
-        read_operand(code, &instruction);
-    instruction.size += value_size(opcode, form, operand);
-    return instruction;
+    if (opcode.form == 'j' || opcode.form == 'J')
+        return decode_transfer(code, opcode);
+    const Form *form = &forms[opcode.form];
+    const uint8_t *operand = code + opcode.size;
+    const unsigned is_relative = form->has_operand & ((*operand & 0xc7) == 5);
+    const Instruction instruction = {.size = opcode.size + form->value_size[opcode.width] +
+                                             form->has_operand * operand_size(operand),
+                                     .flow = form->flow,
+                                     .operand = form->has_operand * opcode.size,
+                                     .relative = is_relative * (opcode.size + 1)};
+    if (form->is_plain)
+        return instruction;
+    return form->has_operand ? by_operand(instruction, opcode, *operand) : (Instruction){};
 }
