@@ -23,6 +23,19 @@ void modules_each(ModuleVisitor *visit, void *context)
     dl_iterate_phdr(step, &walk);
 }
 
+static int take_loads(struct dl_phdr_info *info, size_t, void *loads)
+{
+    *(uint64_t *)loads = info->dlpi_adds;
+    return true;
+}
+
+uint64_t modules_loads()
+{
+    uint64_t loads = 0;
+    dl_iterate_phdr(take_loads, &loads);
+    return loads;
+}
+
 typedef struct {
     uintptr_t address;
     Module *module;

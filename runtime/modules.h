@@ -8,6 +8,8 @@
 /* Calls `visit` for each module, the program first, until it returns true. */
 typedef bool ModuleVisitor(const Module *module, void *context);
 void modules_each(ModuleVisitor *visit, void *context);
+/* How many have ever been loaded. */
+uint64_t modules_loads();
 bool modules_find(uintptr_t address, Module *module);
 /* The same for a shielded thread whose registers are the program's. */
 bool modules_find_for(Thread *thread, uintptr_t address, Module *module);

@@ -169,27 +169,20 @@ bool rules_match(const char *pattern, const char *name)
     return fnmatch(pattern, name, 0) == 0;
 }
 
-static bool matches_any(const char *rule, const char *names)
-{
-    const bool by_symbol = rules_by_symbol(*rule);
-    while (*names) {
-        const char *display = next_string(names);
-        if (rules_match(rule + 1, by_symbol ? names : display))
-            return true;
-        names = next_string(display);
-    }
-    return false;
-}
-
 bool rules_include(const char *rules, const char *names, bool otherwise)
 {
     bool included = otherwise;
-    for (; *rules; rules = next_string(rules)) {
-        if (*rules == RULE_INCLUDE_FILE || *rules == RULE_EXCLUDE_FILE)
-            continue;
-        const bool includes = rules_includes(*rules);
-        if (includes != included && matches_any(rules, names))
-            included = includes;
+    while (*rules && *names) {
+        const char *display = next_string(names);
+        for (const char *rule = rules, *next; *rule; rule = next) {
+            next = next_string(rule);
+            if (*rule != RULE_INCLUDE_FILE && *rule != RULE_EXCLUDE_FILE &&
+                rules_match(rule + 1, rules_by_symbol(*rule) ? names : display)) {
+                included = rules_includes(*rule);
+                rules = next; /* for the other names, only later rules matter */
+            }
+        }
+        names = next_string(display);
     }
     return included;
 }

@@ -94,9 +94,11 @@ void text_add_span(Text *text, Span span)
         span.size = room;
         text->overflowed = true;
     }
+    char *end = text->data + text->size;
+    text->size += span.size;
     for (size_t i = 0; i < span.size; i++)
-        text->data[text->size++] = span.data[i];
-    text->data[text->size] = '\0';
+        end[i] = span.data[i];
+    end[span.size] = '\0';
 }
 
 void text_add(Text *text, const char *string)

@@ -148,11 +148,28 @@ const uint32_t *dynamic_kept_hash(const Dynamic *dynamic, size_t index)
                : nullptr;
 }
 
+/* From `index` to the end of its chain: the first symbol that may have this hash, or 0. */
+static uint32_t search_chain(const GnuHash *table, uint32_t index, uint32_t hash)
+{
+    for (; index && (*hash_of_symbol(table, index) | 1) != (hash | 1); index++)
+        if (*hash_of_symbol(table, index) & 1)
+            return 0;
+    return index;
+}
+
+static uint32_t first_with_hash(const GnuHash *table, uint32_t hash)
+{
+    return passes_filter(table, hash)
+               ? search_chain(table, buckets_of(table)[hash % table->bucket_count], hash)
+               : 0;
+}
+
 bool dynamic_may_share(const Dynamic *dynamic, size_t index, const Dynamic *other)
 {
     const GnuHash *table = (const void *)other->gnu_hash;
     const uint32_t *hash = dynamic_kept_hash(dynamic, index);
-    return !table || !hash || passes_filter(table, *hash | 1) || passes_filter(table, *hash & ~1U);
+    return !table || !hash || first_with_hash(table, *hash | 1) ||
+           first_with_hash(table, *hash & ~1U);
 }
 
 const Elf64_Sym *dynamic_find(const Dynamic *dynamic, const char *name, uint32_t hash)
@@ -160,16 +177,10 @@ const Elf64_Sym *dynamic_find(const Dynamic *dynamic, const char *name, uint32_t
     const GnuHash *table = (const void *)dynamic->gnu_hash;
     if (!table)
         return find_by_old_hash(dynamic, name);
-    if (!passes_filter(table, hash))
-        return nullptr;
-    for (uint32_t index = buckets_of(table)[hash % table->bucket_count]; index; index++) {
-        const uint32_t other = *hash_of_symbol(table, index);
-        if ((other | 1) == (hash | 1) && defines(dynamic, index, name))
-            return &dynamic->symbols[index];
-        if (other & 1)
-            break;
-    }
-    return nullptr;
+    uint32_t index = first_with_hash(table, hash);
+    while (index && !defines(dynamic, index, name))
+        index = *hash_of_symbol(table, index) & 1 ? 0 : search_chain(table, index + 1, hash);
+    return index ? &dynamic->symbols[index] : nullptr;
 }
 
 int dynamic_protection(const Dynamic *dynamic, uintptr_t address, Range *extent)

@@ -61,16 +61,21 @@ static const Elf64_Sym *symbol_of(const Library *library, const Listing *listing
     return &library->dynamic->symbols[listing->symbol];
 }
 
-static size_t first_place(uintptr_t value)
+static Listing *first_place(const Library *library, uintptr_t value)
 {
-    return value * 0x9e3779b97f4a7c15U >> 32;
+    return &library->listings[(value * 0x9e3779b97f4a7c15U >> 32) * library->places >> 32];
+}
+
+static Listing *next_place(const Library *library, const Listing *listing)
+{
+    const size_t next = (size_t)(listing - library->listings) + 1;
+    return &library->listings[next < library->places ? next : 0];
 }
 
 /* From that place on: the first listing of this value, or nullptr. */
-static const Listing *search(const Library *library, size_t place, uintptr_t value)
+static const Listing *search(const Library *library, const Listing *listing, uintptr_t value)
 {
-    for (const Listing *listing; (listing = &library->listings[place & library->mask])->symbol;
-         place++)
+    for (; listing->symbol; listing = next_place(library, listing))
         if (listing->value == (uint32_t)value &&
             (library->dynamic->range.high - library->dynamic->range.low <= UINT32_MAX ||
              symbol_of(library, listing)->st_value == value))
@@ -80,44 +85,45 @@ static const Listing *search(const Library *library, size_t place, uintptr_t val
 
 static const Listing *listing_of(const Library *library, uintptr_t value)
 {
-    return search(library, first_place(value), value);
+    return search(library, first_place(library, value), value);
+}
+
+void library_expect(const Library *library, uintptr_t address)
+{
+    __builtin_prefetch(first_place(library, address - library->dynamic->module.bias));
 }
 
 static const Listing *next_alias(const Library *library, const Listing *listing)
 {
-    return search(library, (size_t)(listing - library->listings) + 1,
-                  symbol_of(library, listing)->st_value);
+    return listing->may_have_alias ? search(library, next_place(library, listing),
+                                            symbol_of(library, listing)->st_value)
+                                   : nullptr;
 }
 
 static bool index_functions(Library *library, size_t count)
 {
-    for (library->mask = 1; library->mask < count + count / 4;)
-        library->mask = 2 * library->mask + 1;
-    library->listings = space_anywhere((library->mask + 1) * sizeof(Listing));
-    library->functions = space_anywhere((library->mask + 1) * sizeof(Function *));
+    library->places = count + count / 2 + 1;
+    library->listings = space_at_once(library->places * sizeof(Listing));
+    library->functions = space_at_once(count * sizeof(Function *));
     if (!library->listings || !library->functions)
         return false;
-    /* A page that is read before it is written takes two faults. */
-    for (size_t i = 0; i <= library->mask; i += PAGE / sizeof(Listing)) {
-        library->listings[i].symbol = 0;
-        library->functions[i] = nullptr;
-    }
     for (uint32_t i = 1; i < count; i++) {
         const Elf64_Sym *symbol = &library->dynamic->symbols[i];
         const unsigned type = ELF64_ST_TYPE(symbol->st_info);
         if (symbol->st_shndx == SHN_UNDEF || (type != STT_FUNC && type != STT_GNU_IFUNC))
             continue;
-        size_t place = first_place(symbol->st_value);
-        while (library->listings[place & library->mask].symbol)
-            place++;
-        library->listings[place & library->mask] = (Listing){(uint32_t)symbol->st_value, i};
+        library->has_ifuncs |= type == STT_GNU_IFUNC;
+        Listing *place = first_place(library, symbol->st_value);
+        for (; place->symbol; place = next_place(library, place))
+            place->may_have_alias |= place->value == (uint32_t)symbol->st_value;
+        *place = (Listing){(uint32_t)symbol->st_value, i & INT32_MAX, false};
     }
     return true;
 }
 
 static Function *function_of(const Library *library, const Listing *listing)
 {
-    Function **place = listing ? &library->functions[listing - library->listings] : nullptr;
+    Function **place = listing ? &library->functions[listing->symbol] : nullptr;
     if (place && !*place && (*place = space_anywhere(sizeof **place)))
         (*place)->symbol = symbol_of(library, listing);
     return place ? *place : nullptr;
@@ -185,7 +191,7 @@ static bool is_seen_inside(const Library *library, const Listing *listing)
 bool library_ignores_own_calls(const Library *library, uintptr_t address)
 {
     const Listing *listing = listing_of(library, address - library->dynamic->module.bias);
-    const Function *function = listing ? library->functions[listing - library->listings] : nullptr;
+    const Function *function = listing ? library->functions[listing->symbol] : nullptr;
     return listing && !(function && (function->bypass || function->seen_inside)) &&
            !is_seen_inside(library, listing);
 }
@@ -202,7 +208,7 @@ static void add_names(const Library *library, Text *names, const Listing *alias)
         system_free(display);
 }
 
-static void judge(const Library *library, const Listing *listing, Function *function)
+static void judge(Library *library, const Listing *listing, Function *function)
 {
     static char buffer[1 << 16];
     const Listing *best = listing;

@@ -22,8 +22,9 @@ typedef struct {
 /* A function's symbol, in a hash table by address. Its aliases come later in the same run of
  * places. Start-up waits mostly for the cache, so this is small. */
 typedef struct {
-    uint32_t value;  /* the low half of the symbol's */
-    uint32_t symbol; /* 0 in a free place */
+    uint32_t value;       /* the low half of the symbol's */
+    uint32_t symbol : 31; /* 0 in a free place */
+    uint32_t may_have_alias : 1;
 } Listing;
 
 /* The demangler of the C++ library, if one is loaded. */
@@ -34,12 +35,12 @@ typedef struct {
     Space *space; /* for its stubs, and all that their descriptors refer to */
     const char *rules, *watch_rules;
     const char *inner_globs; /* those that are no plain names, up to "" */
-    bool sees_inside;
+    bool sees_inside, has_ifuncs;
     const char *bindings; /* the field in the settings, or nullptr */
     Demangler *demangle;  /* nullptr unless some rule needs display names */
     Listing *listings;
-    Function **functions; /* one place for each of those */
-    size_t mask;
+    size_t places;
+    Function **functions; /* by the number of their first symbol */
     Openers openers;
     Elf64_Nhdr *note;
     size_t unseen_size;
@@ -56,6 +57,8 @@ Library *library_open(const Dynamic *dynamic, Span settings, Demangler *demangle
 Function *library_function_at(Library *library, uintptr_t address);
 /* Says whether its calls to that function need no look, without judging it. */
 bool library_ignores_own_calls(const Library *library, uintptr_t address);
+/* Has the processor fetch what the two above will need first. */
+void library_expect(const Library *library, uintptr_t address);
 /* Notes for the report that calls through a pointer to the function are not seen. */
 void library_report_unseen(Library *library, Function *function);
 

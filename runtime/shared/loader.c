@@ -90,7 +90,6 @@ static bool list_module(const Module *module, void *context)
     } else {
         return true;
     }
-    loaded->initialised |= range_holds(loaded->dynamic.range, walk->initialising);
     loaded->next = nullptr;
     *walk->end = loaded;
     walk->end = &loaded->next;
@@ -133,13 +132,12 @@ static bool record_new_libraries(Hub *hub)
     return any;
 }
 
-static void *catch_up(void *initialising, void *)
+/* Says whether any new one is measured. */
+static bool take_new_modules(uintptr_t initialising)
 {
     static bool complained;
-    while (atomic_flag_test_and_set(&busy))
-        SYSTEM_CALL(SYS_sched_yield);
     const int error = errno;
-    Walk walk = {(uintptr_t)initialising, modules, &modules, false};
+    Walk walk = {initialising, modules, &modules, false};
     modules_each(list_module, &walk);
     if (walk.any_new) {
         open_new_libraries();
@@ -151,7 +149,34 @@ static void *catch_up(void *initialising, void *)
         complained = true;
     }
     errno = error;
-    const bool measuring = record_new_libraries(this_copy.hub);
+    return record_new_libraries(this_copy.hub);
+}
+
+/* Says whether a known module holds the address, and had not been initialised before. */
+static bool mark_initialised(uintptr_t address)
+{
+    bool is_first_time = false;
+    for (Loaded *module = modules; module; module = module->next)
+        if (range_holds(module->dynamic.range, address)) {
+            is_first_time = !module->initialised;
+            module->initialised = true;
+        }
+    return is_first_time;
+}
+
+/* Modules are loaded in groups, and the first to be initialised finds them all. */
+static void *catch_up(void *initialising, void *)
+{
+    static uint64_t loads_seen;
+    while (atomic_flag_test_and_set(&busy))
+        SYSTEM_CALL(SYS_sched_yield);
+    const uint64_t loads = modules_loads();
+    bool measuring = false;
+    if (loads != loads_seen || !mark_initialised((uintptr_t)initialising)) {
+        measuring = take_new_modules((uintptr_t)initialising);
+        mark_initialised((uintptr_t)initialising);
+    }
+    loads_seen = loads;
     atomic_flag_clear(&busy);
     if (measuring)
         start_recording_if_due(this_copy.hub);

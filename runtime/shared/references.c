@@ -58,7 +58,8 @@ static void take_address(const Pass *pass, const Loaded *module, uintptr_t place
     Function *function = library_function_at(owner->library, address);
     owner->library->called_without_slots |=
         function && owner != module && has_few_slots(&module->dynamic);
-    const char *name = relocation && !function ? name_of(module, relocation) : "";
+    const char *name =
+        relocation && !function && owner->library->has_ifuncs ? name_of(module, relocation) : "";
     if (*name && (function = function_named(owner, name)) &&
         ELF64_ST_TYPE(function->symbol->st_info) != STT_GNU_IFUNC)
         return;
@@ -80,6 +81,19 @@ static void take_packed_addresses(const Pass *pass, const Loaded *module)
     }
 }
 
+/* The time goes into waiting for symbols and their names, which lie in no order. */
+static void expect_own(const Loaded *module, const Elf64_Rela *relocation)
+{
+    if (!module->library)
+        return;
+    const Dynamic *dynamic = &module->dynamic;
+    const size_t index = ELF64_R_SYM(relocation->r_info);
+    __builtin_prefetch(name_of(module, relocation));
+    __builtin_prefetch(&module->library->functions[index]);
+    library_expect(module->library, dynamic->module.bias + dynamic->symbols[index].st_value +
+                                        (uintptr_t)relocation->r_addend);
+}
+
 /* Only a library's own relative relocations can lead to its functions. The others are sorted by
  * their symbols, so their places lie in no order. */
 static void take_addresses(const Pass *pass, const Loaded *module)
@@ -87,8 +101,10 @@ static void take_addresses(const Pass *pass, const Loaded *module)
     const Dynamic *dynamic = &module->dynamic;
     for (size_t i = module->library ? 0 : dynamic->relative_count; i < dynamic->data.count; i++) {
         const Elf64_Rela *relocation = &dynamic->data.first[i];
-        if (i + AHEAD < dynamic->data.count)
+        if (i + AHEAD < dynamic->data.count) {
             __builtin_prefetch((const void *)(dynamic->module.bias + relocation[AHEAD].r_offset));
+            expect_own(module, &relocation[AHEAD]);
+        }
         if (arch_relocation_is_address(ELF64_R_TYPE(relocation->r_info)))
             take_address(pass, module, dynamic->module.bias + relocation->r_offset, relocation);
     }
@@ -157,27 +173,27 @@ static void take_slot(const Pass *pass, const Loaded *module, const Elf64_Rela *
         patch_plan(slot, function->bypass, sizeof slot);
 }
 
-static size_t index_of_slot(const Dynamic *dynamic, size_t slot)
+static const Elf64_Rela *slot_or_last(const Dynamic *dynamic, size_t slot)
 {
-    const size_t last = dynamic->slots.count - 1;
-    return ELF64_R_SYM(dynamic->slots.first[slot < last ? slot : last].r_info);
+    return &dynamic->slots.first[slot < dynamic->slots.count ? slot : dynamic->slots.count - 1];
 }
 
 static bool is_own_slot(const Dynamic *dynamic, size_t slot)
 {
-    return dynamic->symbols[index_of_slot(dynamic, slot)].st_shndx != SHN_UNDEF;
+    return dynamic->symbols[ELF64_R_SYM(dynamic->slots.first[slot].r_info)].st_shndx != SHN_UNDEF;
 }
 
-/* The time goes into waiting for symbols and their names, which lie in no order. */
-static void fetch_ahead(const Loaded *module, size_t slot)
+static void fetch_ahead(const Loaded *module, size_t slot, bool own)
 {
     const Dynamic *dynamic = &module->dynamic;
-    const size_t soon = index_of_slot(dynamic, slot + AHEAD);
-    const size_t later = index_of_slot(dynamic, slot + AHEAD + AHEAD);
+    const Elf64_Rela *soon = slot_or_last(dynamic, slot + AHEAD);
+    const size_t later = ELF64_R_SYM(slot_or_last(dynamic, slot + AHEAD + AHEAD)->r_info);
     const uint32_t *hash = module->library ? nullptr : dynamic_kept_hash(dynamic, later);
     __builtin_prefetch(hash ? (const void *)hash : &dynamic->symbols[later]);
-    if (module->library || !dynamic_kept_hash(dynamic, soon))
-        __builtin_prefetch(dynamic->strings + dynamic->symbols[soon].st_name);
+    if (own)
+        expect_own(module, soon);
+    else if (!dynamic_kept_hash(dynamic, ELF64_R_SYM(soon->r_info)))
+        __builtin_prefetch(name_of(module, soon));
 }
 
 /* A measured library's slots for its own functions are taken apart from the others. */
@@ -187,7 +203,7 @@ static void take_slots(const Pass *pass, const Loaded *module, bool own)
     for (size_t i = 0; i < dynamic->slots.count; i++) {
         const Elf64_Rela *relocation = &dynamic->slots.first[i];
         if (module->library || !dynamic->binds_now)
-            fetch_ahead(module, i);
+            fetch_ahead(module, i, own);
         if (ELF64_R_TYPE(relocation->r_info) == ARCH_SLOT_RELOCATION &&
             own == (module->library && is_own_slot(dynamic, i)))
             take_slot(pass, module, relocation);

@@ -157,6 +157,16 @@ void *space_anywhere(size_t size)
     return space ? space_data(space, size) : nullptr;
 }
 
+void *space_at_once(size_t size)
+{
+    constexpr int POPULATE_WRITE = 23; /* from Linux 5.14; before, the faults come one by one */
+    void *memory = space_anywhere(size);
+    const uintptr_t into_page = (uintptr_t)memory % this_copy.hub->page_size;
+    if (memory)
+        SYSTEM_CALL(SYS_madvise, (uintptr_t)memory - into_page, size + into_page, POPULATE_WRITE);
+    return memory;
+}
+
 const void *const *space_trampoline(const Space *space)
 {
     return &space->trampoline.entry;

@@ -17,6 +17,8 @@ uint8_t *space_code(Space *space, size_t size);
 void *space_data(Space *space, size_t size);
 /* For what no code refers to. */
 void *space_anywhere(size_t size);
+/* The same for a table that will be filled all over: its pages come in one step. */
+void *space_at_once(size_t size);
 /* A word of its data that points at the trampoline for the mode. */
 const void *const *space_trampoline(const Space *space);
 
