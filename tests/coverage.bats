@@ -104,4 +104,6 @@ partial_program() {
     diff list-l:libfftw3.a list-lfftw3
     contains "$(cat list-lfftw3)" "fftw3,fftw_execute,fftw_execute,called,800"
     contains "$(cat list-lfftw3)" "fftw3,fftw_export_wisdom,fftw_export_wisdom,unused,0"
+    equal "$(wrapprof coverage --limit=4 run | grep -A4 '^  not used' | tail -4 | xargs)" \
+        "$(grep ,unused, list-lfftw3 | cut -d, -f3 | LC_ALL=C sort | head -4 | xargs)"
 }

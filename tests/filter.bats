@@ -37,6 +37,15 @@ keeps() {
     lacks "$(nm wrapped)" vec_add.real
 }
 
+@test "random globs match what fnmatch says, in ASCII and in UTF-8" {
+    "${TEST_BUILDING_CC:-cc}" -std=c23 -D_GNU_SOURCE -O1 -I"$ROOT" "$ROOT/tests/programs/patterns.c" \
+        "$ROOT"/runtime/common/{rules,text}.c -o patterns
+    for locale in C C.UTF-8; do
+        LC_ALL=$locale ./patterns >result
+        [[ $(cat result) =~ ^[0-9]{5}$ ]] || fail "$(head result)"
+    done
+}
+
 @test "the last matching rule decides, and MANGLED lasts until the next action" {
     vector_program
     cat >filter <<'END'

@@ -27,8 +27,10 @@ static char *module_procedure(const char *symbol, const char *prefix, const char
     return has_capitals(name) || g_str_has_suffix(name, ":") ? nullptr : g_steal_pointer(&name);
 }
 
-char *symbol_display_name(const char *symbol)
+char *symbol_demangled(const char *symbol)
 {
+    if (*symbol != '_' && !strstr(symbol, "_mp_"))
+        return nullptr;
     char *name = cplus_demangle_v3(symbol, DMGL_PARAMS | DMGL_ANSI);
     if (!name) /* gfortran */
         name = module_procedure(symbol, "__", "_MOD_");
@@ -36,5 +38,11 @@ char *symbol_display_name(const char *symbol)
         name = module_procedure(symbol, "_QM", "P");
     if (!name && g_str_has_suffix(symbol, "_") && (name = module_procedure(symbol, "", "_mp_")))
         name[strlen(name) - 1] = '\0'; /* Intel */
+    return name;
+}
+
+char *symbol_display_name(const char *symbol)
+{
+    char *name = symbol_demangled(symbol);
     return name ? name : g_strdup(symbol);
 }

@@ -9,5 +9,7 @@
 char *symbol_without_version(const char *symbol);
 /* The name as the source has it: C++ and Fortran module procedures are demangled. */
 char *symbol_display_name(const char *symbol);
+/* The same, but nullptr for a symbol that is its own name. */
+char *symbol_demangled(const char *symbol);
 
 #endif

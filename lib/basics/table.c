@@ -222,10 +222,15 @@ json_t *json_words(const GPtrArray *words)
 static void print_csv_text(const char *text)
 {
     const bool quoted = strpbrk(text, ",\";");
-    printf("%s%s", quoted ? "\"" : "", *text && strchr("=+-@", *text) ? "'" : "");
-    for (; *text; text++)
-        printf(*text == '"' ? "\"%c" : "%c", *text);
-    fputs(quoted ? "\"" : "", stdout);
+    if (quoted)
+        putchar('"');
+    if (*text && strchr("=+-@", *text))
+        putchar('\'');
+    for (const char *quote; (quote = strchr(text, '"')); text = quote + 1)
+        printf("%.*s\"\"", (int)(quote - text), text);
+    fputs(text, stdout);
+    if (quoted)
+        putchar('"');
 }
 
 static const json_t *value_at(const json_t *object, const char *key)
@@ -258,9 +263,17 @@ void print_csv(json_t *rows, const char *const *keys)
     json_decref(rows);
 }
 
+/* jansson hands over a few bytes at a time, for which fwrite is slow. */
+static int print_piece(const char *piece, size_t size, void *)
+{
+    for (size_t i = 0; i < size; i++)
+        putchar_unlocked(piece[i]);
+    return 0;
+}
+
 void print_json(json_t *value)
 {
-    json_dumpf(value, stdout, JSON_INDENT(1) | JSON_REAL_PRECISION(12));
+    json_dump_callback(value, print_piece, nullptr, JSON_INDENT(1) | JSON_REAL_PRECISION(12));
     putchar('\n');
     json_decref(value);
 }

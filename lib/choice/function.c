@@ -58,7 +58,8 @@ void function_judge(Function *function, const Rules *rules)
     g_string_append_len(function->names, c_name.data, (gssize)c_name.size);
     for (guint i = 0; i < function->symbols->len; i++) {
         g_autofree char *symbol = symbol_without_version(function->symbols->pdata[i]);
-        g_autofree char *display = symbol_display_name(symbol);
+        g_autofree char *demangled = symbol_demangled(symbol);
+        const char *display = demangled ? demangled : symbol;
         g_string_append_len(function->names, symbol, (gssize)strlen(symbol) + 1);
         g_string_append_len(function->names, display, (gssize)strlen(display) + 1);
         const Calling calling = alias_calling(symbol);
@@ -75,31 +76,56 @@ void function_judge(Function *function, const Rules *rules)
     function->seen_inside = rules_include(rules->seen_inside->str, function->names->str, false);
 }
 
-/* Symbols at one address are one function. */
-GPtrArray *functions_exported_by(const char *path, const Rules *rules)
+/* Symbols at one address are one function. Returns, for each symbol, the next one there or 0. */
+static guint *chain_aliases(const GArray *symbols)
+{
+    guint *next = g_new0(guint, symbols->len);
+    g_autoptr(GHashTable) by_address = g_hash_table_new(g_int64_hash, g_int64_equal);
+    for (guint i = symbols->len; i--;) {
+        BinarySymbol *symbol = &g_array_index(symbols, BinarySymbol, i);
+        if (!binary_defines_function(symbol))
+            continue;
+        next[i] = GPOINTER_TO_UINT(g_hash_table_lookup(by_address, &symbol->entry.st_value));
+        g_hash_table_insert(by_address, &symbol->entry.st_value, GUINT_TO_POINTER(i));
+    }
+    return next;
+}
+
+void functions_each_exported(const char *path, const Rules *rules, FunctionTaker *take,
+                             void *context)
 {
     g_autoptr(GBytes) bytes = file_map(path);
     g_autoptr(Elf) elf = binary_open(span_of_bytes(bytes));
     g_autoptr(GArray) symbols = binary_symbols(elf, SHT_DYNSYM);
-    g_autoptr(GHashTable) by_address = g_hash_table_new(g_int64_hash, g_int64_equal);
-    GPtrArray *functions = g_ptr_array_new_with_free_func(function_free);
-    for (guint i = 0; i < symbols->len; i++) {
-        const BinarySymbol *symbol = &g_array_index(symbols, BinarySymbol, i);
-        if (!binary_defines_function(symbol))
+    g_autofree guint *next = chain_aliases(symbols);
+    g_autofree bool *is_taken = g_new0(bool, symbols->len);
+    for (guint first = 1; first < symbols->len; first++) {
+        const BinarySymbol *symbol = &g_array_index(symbols, BinarySymbol, first);
+        if (is_taken[first] || !binary_defines_function(symbol))
             continue;
-        Function *function = g_hash_table_lookup(by_address, &symbol->entry.st_value);
-        if (!function) {
-            function = function_new();
-            function->value = symbol->entry.st_value;
-            function->indirect = GELF_ST_TYPE(symbol->entry.st_info) == STT_GNU_IFUNC;
-            g_ptr_array_add(functions, function);
-            g_hash_table_insert(by_address, &function->value, function);
+        Function *function = function_new();
+        function->value = symbol->entry.st_value;
+        function->indirect = GELF_ST_TYPE(symbol->entry.st_info) == STT_GNU_IFUNC;
+        for (guint i = first; i; i = next[i]) {
+            const char *name = g_array_index(symbols, BinarySymbol, i).name;
+            if (!words_contain(function->symbols, name))
+                words_add(function->symbols, name);
+            is_taken[i] = true;
         }
-        if (!words_contain(function->symbols, symbol->name))
-            words_add(function->symbols, symbol->name);
+        function_judge(function, rules);
+        take(function, context);
     }
-    for (guint i = 0; i < functions->len; i++)
-        function_judge(functions->pdata[i], rules);
+}
+
+static void keep(Function *function, void *functions)
+{
+    g_ptr_array_add(functions, function);
+}
+
+GPtrArray *functions_exported_by(const char *path, const Rules *rules)
+{
+    GPtrArray *functions = g_ptr_array_new_with_free_func(function_free);
+    functions_each_exported(path, rules, keep, functions);
     return functions;
 }
 

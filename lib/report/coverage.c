@@ -3,7 +3,6 @@
 
 #include "lib/basics/words.h"
 #include "lib/report/figures.h"
-#include "lib/report/lines.h"
 #include "lib/run/usage.h"
 
 #include <stdio.h>
@@ -15,21 +14,37 @@ static const char *const phrases[USAGES] = {"called", "referred to but never cal
 static int compare_functions(const void *left, const void *right)
 {
     const UsedFunction *one = left, *other = right;
-    if (one->usage != other->usage)
-        return (int)one->usage - (int)other->usage;
-    return one->calls != other->calls ? (one->calls < other->calls ? 1 : -1)
-                                      : strcmp(one->name, other->name);
+    if (one->calls != other->calls)
+        return one->calls < other->calls ? 1 : -1;
+    const int order = strcmp(one->name, other->name);
+    return order ? order : strcmp(one->symbol, other->symbol);
 }
 
-/* Copies, which borrow their names. Side by side they sort faster. */
-static GArray *sorted_functions(const UsedLibrary *library)
+static void keep_first(GArray *functions, unsigned limit)
+{
+    g_array_sort(functions, compare_functions);
+    if (limit && functions->len > limit)
+        g_array_set_size(functions, limit);
+}
+
+/* The first `limit` of those with this usage, or all for 0: copies, which borrow their names. Of
+ * thousands, most can be seen to come too late without being sorted. */
+static GArray *first_functions(const UsedLibrary *library, Usage usage, unsigned limit)
 {
     GArray *functions = g_array_new(FALSE, FALSE, sizeof(UsedFunction));
+    UsedFunction last = {};
     GHashTableIter all;
     g_hash_table_iter_init(&all, library->functions);
-    for (void *function; g_hash_table_iter_next(&all, nullptr, &function);)
-        g_array_append_vals(functions, function, 1);
-    g_array_sort(functions, compare_functions);
+    for (void *next; g_hash_table_iter_next(&all, nullptr, &next);) {
+        const UsedFunction *function = next;
+        if (function->usage == usage && (!last.name || compare_functions(function, &last) < 0))
+            g_array_append_vals(functions, function, 1);
+        if (limit && functions->len / 2 >= limit) {
+            keep_first(functions, limit);
+            last = g_array_index(functions, UsedFunction, limit - 1);
+        }
+    }
+    keep_first(functions, limit);
     return functions;
 }
 
@@ -60,30 +75,27 @@ static GPtrArray *collect_notes(const Run *run, const GPtrArray *libraries)
     return notes;
 }
 
-static void print_group(const Terminal *terminal, const GArray *functions, Usage usage,
+static void print_group(const Terminal *terminal, const UsedLibrary *library, Usage usage,
                         unsigned limit)
 {
     g_autofree char *title = g_strconcat("  ", phrases[usage], nullptr);
     const Column columns[] = {{.title = title, .elastic = true},
                               {.title = "calls", .right_aligned = true}};
     Table *table = table_new(columns, G_N_ELEMENTS(columns));
-    Quota quota = {.limit = limit};
+    g_autoptr(GArray) functions = first_functions(library, usage, limit);
     for (guint i = 0; i < functions->len; i++) {
         const UsedFunction *function = &g_array_index(functions, UsedFunction, i);
-        if (function->usage != usage || !quota_admits(&quota))
-            continue;
         table_add(table, STYLE_PLAIN, g_strconcat("  ", function->name, nullptr));
         table_add(table, STYLE_PLAIN,
                   usage == USAGE_CALLED ? format_count(function->calls) : nullptr);
     }
-    table_print_section(table, terminal, quota.left_out);
+    table_print_section(table, terminal, library->counts[usage] - functions->len);
 }
 
 static void print_library(const Terminal *terminal, const UsedLibrary *library,
                           const ViewOptions *options)
 {
     const unsigned *counts = library->counts;
-    g_autoptr(GArray) functions = sorted_functions(library);
     g_autoptr(GString) sentence = g_string_new(nullptr);
     g_string_printf(sentence, "%u of %u functions called", counts[USAGE_CALLED],
                     g_hash_table_size(library->functions));
@@ -94,24 +106,35 @@ static void print_library(const Terminal *terminal, const UsedLibrary *library,
     terminal_paragraph(terminal, STYLE_BOLD, label, sentence->str);
     for (Usage usage = 0; usage < USAGES; usage++)
         if (counts[usage])
-            print_group(terminal, functions, usage,
+            print_group(terminal, library, usage,
                         usage < USAGE_UNUSED ? options->limit : options->side_limit);
+}
+
+static void add_group(json_t *rows, const UsedLibrary *library, Usage usage)
+{
+    g_autoptr(GArray) functions = first_functions(library, usage, 0);
+    json_auto_t *library_name = json_string(library->name);
+    json_auto_t *usage_name = json_string(WORDS(USAGE_NAMES)[usage]);
+    for (guint i = 0; i < functions->len; i++) {
+        const UsedFunction *function = &g_array_index(functions, UsedFunction, i);
+        json_t *row = json_object(); /* json_pack would take twice as long */
+        json_object_set_nocheck(row, "library", library_name);
+        json_object_set_new_nocheck(row, "symbol", json_string_nocheck(function->symbol));
+        json_object_set_new_nocheck(row, "name", json_string_nocheck(function->name));
+        json_object_set_nocheck(row, "usage", usage_name);
+        json_object_set_new_nocheck(row, "calls", json_integer((json_int_t)function->calls));
+        json_array_append_new(rows, row);
+    }
 }
 
 static json_t *add_rows(json_t *rows, const UsedLibrary *library)
 {
-    const unsigned *counts = library->counts;
-    g_autoptr(GArray) functions = sorted_functions(library);
-    for (guint i = 0; i < functions->len; i++) {
-        const UsedFunction *function = &g_array_index(functions, UsedFunction, i);
-        json_array_append_new(rows, json_pack("{sssssssssI}", "library", library->name, "symbol",
-                                              function->symbol, "name", function->name, "usage",
-                                              WORDS(USAGE_NAMES)[function->usage], "calls",
-                                              (json_int_t)function->calls));
-    }
     json_t *summary = json_pack("{ss}", "name", library->name);
-    for (Usage usage = 0; usage < USAGES; usage++)
-        json_object_set_new(summary, WORDS(USAGE_NAMES)[usage], json_integer(counts[usage]));
+    for (Usage usage = 0; usage < USAGES; usage++) {
+        add_group(rows, library, usage);
+        json_object_set_new(summary, WORDS(USAGE_NAMES)[usage],
+                            json_integer(library->counts[usage]));
+    }
     return summary;
 }
 

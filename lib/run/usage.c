@@ -19,8 +19,9 @@ typedef struct {
 static void used_function_free(void *data)
 {
     UsedFunction *function = data;
+    if (function->name != function->symbol)
+        g_free(function->name);
     g_free(function->symbol);
-    g_free(function->name);
     g_free(function);
 }
 
@@ -53,10 +54,11 @@ static UsedFunction *function_named(const UsedLibrary *library, const char *symb
     g_autofree char *printable = words_printable(symbol);
     UsedFunction *function = g_hash_table_lookup(library->functions, printable);
     if (!function) {
-        g_autofree char *name = symbol_display_name(symbol);
+        g_autofree char *name = symbol_demangled(symbol);
         function = g_new(UsedFunction, 1);
         *function =
-            (UsedFunction){g_steal_pointer(&printable), words_printable(name), USAGE_UNUSED, 0};
+            (UsedFunction){.name = name ? words_printable(name) : printable, .usage = USAGE_UNUSED};
+        function->symbol = g_steal_pointer(&printable);
         g_hash_table_insert(library->functions, function->symbol, function);
     }
     return function;
@@ -123,6 +125,23 @@ static void read_module(Survey *survey, RunModule *module)
     add_archives(survey, span_of_bytes(bytes));
 }
 
+typedef struct {
+    const Survey *survey;
+    const UsedLibrary *library;
+} Exporter;
+
+static void add_exported(Function *function, void *context)
+{
+    const Exporter *exporter = context;
+    const Survey *survey = exporter->survey;
+    UsedFunction *row = function_is_counted(function)
+                            ? function_named(exporter->library, function->names->str)
+                            : nullptr;
+    for (const char *alias = nullptr; row && (alias = function_next_symbol(function, alias));)
+        judge(row, alias, survey->imported, survey->imports_are_known);
+    function_free(function);
+}
+
 static void add_shared(const Survey *survey, const Library *library, UsedLibrary *used)
 {
     g_auto(Rules) rules = rules_new();
@@ -132,17 +151,9 @@ static void add_shared(const Survey *survey, const Library *library, UsedLibrary
         g_string_append_len(rules.counted, rule, (gssize)strlen(rule) + 1);
     for (guint i = 0; i < library->homes->len; i++) {
         const char *path = sites_file(survey->run->sites, library->homes->pdata[i]);
-        g_autoptr(GPtrArray) functions = path ? functions_exported_by(path, &rules) : nullptr;
         used->is_known = path && (!i || used->is_known);
-        for (guint j = 0; functions && j < functions->len; j++) {
-            const Function *function = functions->pdata[j];
-            UsedFunction *row = function_is_counted(function)
-                                    ? function_named(used, function->names->str)
-                                    : nullptr;
-            for (const char *alias = nullptr;
-                 row && (alias = function_next_symbol(function, alias));)
-                judge(row, alias, survey->imported, survey->imports_are_known);
-        }
+        if (path)
+            functions_each_exported(path, &rules, add_exported, &(Exporter){survey, used});
     }
 }
 

@@ -154,19 +154,37 @@ static const char *next_string(const char *string)
     return string + span_of(string).size + 1;
 }
 
-/* A program may start with thousands of names to match, so the plain cases do without fnmatch. */
+static bool may_end_alike(Span pattern, Span name)
+{
+    const char last = pattern.data[pattern.size - 1];
+    return last == ']' || rules_is_wild(last) || (name.size && name.data[name.size - 1] == last);
+}
+
+/* A program may start with thousands of names to match, so the plain cases do without fnmatch. On a
+ * mismatch, only the last star need take one more letter. */
 bool rules_match(const char *pattern, const char *name)
 {
-    while (*pattern && !rules_is_wild(*pattern))
-        if (*pattern++ != *name++)
+    const char *after_star = nullptr, *starred_to = nullptr;
+    for (const char *part = pattern, *letter = name;;) {
+        if (*part == '[' || *part == '\\' || (*part == '?' && (unsigned char)*letter > 127))
+            return may_end_alike(span_of(pattern), span_of(name)) && fnmatch(pattern, name, 0) == 0;
+        if (*part == '*') {
+            after_star = ++part;
+            starred_to = letter;
+            if (!*part)
+                return true;
+        } else if (!*letter) {
+            return !*part;
+        } else if (*part == *letter || *part == '?') {
+            part++;
+            letter++;
+        } else if (after_star) {
+            part = after_star;
+            letter = ++starred_to;
+        } else {
             return false;
-    if (!*pattern || (pattern[0] == '*' && !pattern[1]))
-        return *pattern || !*name;
-    if (pattern[0] == '*' && !rules_is_wild(pattern[1]))
-        while (*name != pattern[1])
-            if (!*name++)
-                return false;
-    return fnmatch(pattern, name, 0) == 0;
+        }
+    }
 }
 
 bool rules_include(const char *rules, const char *names, bool otherwise)

@@ -5,7 +5,7 @@ source "$BENCH/common.sh"
 
 # each_command RUN TARGET
 each_command() {
-    for command in report "report --format=json" tree source filter coverage top "diff $1" "html -o page.html" \
+    for command in report "report --format=json" tree source filter coverage "coverage --format="{csv,json} top "diff $1" "html -o page.html" \
         "merge -o merged" "export --format="{cube,callgrind,folded}" -o exported"; do
         # shellcheck disable=SC2086 # several words
         takes "  ${command%% -o*}" "$2" 5 sh -c 'rm -f merged && exec "$@"' - wrapprof $command "$1"
