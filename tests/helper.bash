@@ -171,6 +171,22 @@ both() {
     wrapcc "${options[@]}" "$@" -o wrapped
 }
 
+# crowd: writes crowd.c. With CROWDED=1 its crowd() uses up the first return stubs, which differ from
+# the others, and returns how often it has called one().
+crowd() {
+    cat >crowd.c <<END
+#include <stdlib.h>
+int one(void);
+long crowd(void)
+{
+    if (!getenv("CROWDED") || !atoi(getenv("CROWDED")))
+        return 0;
+    $(seq 5000 | sed 's/.*/one();/')
+    return 5000;
+}
+END
+}
+
 # program [FLAGS...] <SOURCE: both, for a C program and libdemo.a.
 program() {
     cat >main.c

@@ -202,13 +202,14 @@ END
 @test "a signal handler may call in at every instruction, on its own stack or not" {
     demo_library
     member forward.c <<<'long forward(int (*f)(void)) { return f(); }'
-    program -fno-omit-frame-pointer <<'END'
+    crowd
+    program -fno-omit-frame-pointer crowd.c <<'END'
 #include "demo.h"
 #include <execinfo.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
-long forward(int (*)(void));
+long forward(int (*)(void)), crowd(void);
 static long steps, wrong, lost;
 static void *outermost;
 static void handle(int number)
@@ -225,6 +226,7 @@ int main(void)
 {
     char own_stack[65536];
     long sum = 0;
+    steps = crowd();
     handle(0);
     for (int round = 0; round < 6; round++) {
         sigaltstack(&(stack_t){round % 3 == 1 ? own_stack : malloc(65536), 0, 65536}, NULL);
@@ -242,6 +244,8 @@ END
         equal "$output" "33 0 0"
         [ "$(cat steps)" -gt 500 ]
         counted apply=6 forward=6 two=6 "one=$(cat steps)"
+        CROWDED=1 WRAP_MODE=$mode same
+        counted apply=6 forward=6 two=6 "one=$(cat steps)"
     done
 }
 
@@ -253,16 +257,19 @@ int one(void) { return 1; }
 int nap(int step) { return usleep(500) + step; }
 void doze(void) { long call = 35; __asm__ volatile("syscall" : "+a"(call) : "D"((long[]){0, 1000000}), "S"(0) : "rcx", "r11", "memory"); }
 END
-    program <<'END'
+    crowd
+    program crowd.c <<'END'
 #include <signal.h>
 #include <stdio.h>
 #include <unistd.h>
 int one(void), nap(int);
+long crowd(void);
 void doze(void);
 static volatile int left;
 static void handle(int number) { if (!left--) one(); }
 int main(void)
 {
+    crowd();
     signal(SIGTRAP, handle);
     for (int step = -1; step < 600; nap(step++)) {
         usleep(1000);
@@ -279,6 +286,8 @@ END
     holds '.program_seconds + .libraries[0].exclusive_seconds <= .wall_seconds * 1.0001'
     wrapprof export run --format=chrome -o trace.json
     jq -e '[.traceEvents[] | select(.name == "nap").dur] | length == 601 and min >= 495' trace.json
+    CROWDED=1 same
+    lacks "$(wrapprof run)" longjmp
 }
 
 @test "timer signals that call in, or jump out, leave the times adding up" {

@@ -120,14 +120,17 @@ debug() {
     contains "$output" "in middle"
     contains "$output" "in main"
 
-    program <<<'int two(void); int main(void) { for (volatile int i = 0; i < 2; i++) two(); }'
-    debug < <(
-        printf '%s\n' 'break *two' continue continue
-        for _ in {1..190}; do printf '%s\n' stepi backtrace; done
-    )
-    equal "$(awk '/^#0/ { if (started && !reached) lost++; started = 1; reached = 0 }
-        /^#.*[ ]main \(/ { reached = 1 } /^#0.* main \(/ { exit } END { print lost + 0 }' <<<"$output")" 0
-    contains "$output" leave_stub
+    crowd
+    program crowd.c <<<'int two(void); long crowd(void); int main(void) { crowd(); for (volatile int i = 0; i < 2; i++) two(); }'
+    for crowded in 0 1; do
+        CROWDED=$crowded debug < <(
+            printf '%s\n' 'break *two' continue continue
+            for _ in {1..190}; do printf '%s\n' stepi backtrace; done
+        )
+        equal "$(awk '/^#0/ { if (started && !reached) lost++; started = 1; reached = 0 }
+            /^#.*[ ]main \(/ { reached = 1 } /^#0.* main \(/ { exit } END { print lost + 0 }' <<<"$output")" 0
+        contains "$output" leave_stub
+    done
 }
 
 # bats test_tags=native

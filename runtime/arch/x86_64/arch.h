@@ -4,8 +4,13 @@
 
 #define ARCH_STUB_SIZE 16
 #define ARCH_RESUME_OFFSET 4 /* where in a return stub the wrapped function returns to */
+/* For a moment, a later stub has its place in the slot, less this: no address, and no likely datum.
+ */
+#define ARCH_PLACE_MARK 0x7e000000
 
 #ifndef __ASSEMBLER__
+
+#include "runtime/layout.h"
 
 #include <elf.h>
 #include <stdint.h>
@@ -94,7 +99,9 @@ static inline uintptr_t arch_thread_pointer()
  * is the thread's place on the same stack, or 0. */
 static inline bool arch_keeps_return(uintptr_t slot, uintptr_t, uintptr_t one, uintptr_t other)
 {
-    return *(const uintptr_t *)slot == one || *(const uintptr_t *)slot == other;
+    const uintptr_t held = *(const uintptr_t *)slot;
+    return held == one || held == other ||
+           held + ARCH_PLACE_MARK < (uintptr_t)WRAP_RETURN_STUBS * ARCH_STUB_SIZE;
 }
 
 /* What the code starts with that a diverted function jumps to: endbr64; cmpq $0, entry(%rip). */

@@ -27,6 +27,15 @@
     .cfi_escape 0x1a, 0x06, 0x22        /* and, deref, plus */
 .endm
 
+/* For code in a block of 64 bytes that starts with its distance to the table, with the mark. */
+.macro cfi_place_in_slot
+    .cfi_escape 0x10, 16, 16            /* DW_CFA_expression %rip */
+    .cfi_escape 0x80, 0, 0x09, 0xc0, 0x1a           /* breg16 0, const1s -64, and: the block */
+    .cfi_escape 0x80, 0, 0x09, 0xc0, 0x1a           /* again, as valgrind knows no dup */
+    .cfi_escape 0x06, 0x22              /* deref, plus */
+    .cfi_escape 0x77, 0, 0x06, 0x22     /* breg7 0, deref, plus */
+.endm
+
 .macro cfi_ordinary
     .cfi_def_cfa %rsp, 8
     .cfi_restore %rsp

@@ -303,6 +303,31 @@ end arch_enter_paused
 
 /* ---- The return stubs ---- */
 
+/* A stub that reads the table itself takes a relocation, and those of all stubs would be a quarter
+ * of what wrapcc adds to a link. So the later ones come here, with their place in the slot. */
+#define FIRST_STUBS 4096
+
+    .balign 64
+    .quad   return_table - . + ARCH_PLACE_MARK
+function leave_later_stub, 8
+.Lleave_later:
+    cfi_place_in_slot
+    mov     %rax, SAVED_RAX(%rsp)
+    lea     return_table(%rip), %rax
+    add     (%rsp), %rax
+    mov     ARCH_PLACE_MARK(%rax), %rax
+    mov     %rax, (%rsp)
+    cfi_ordinary
+    mov     SAVED_RAX(%rsp), %rax
+    jmp     .Lleave
+end leave_later_stub
+
+.macro end_stub target
+    .byte   0xe9                        /* jmp, at its full length */
+    .long   \target - . - 4
+    int3
+.endm
+
 function arch_return_stubs, WRAP_RETURN_PAGE
     .cfi_personality 0x1b, unwind_personality
     cfi_in_stub
@@ -310,12 +335,15 @@ function arch_return_stubs, WRAP_RETURN_PAGE
     .rept WRAP_RETURN_STUBS
     .if place % WRAP_RETURN_PAGE == 0
     .quad   return_table - . + place, 0
-    .else
+    .elseif place < FIRST_STUBS * ARCH_STUB_SIZE
     call    *BODY - 8(%rsp)
     push    return_table + place(%rip)
-    .byte   0xe9                        /* jmp, at its full length */
-    .long   .Lleave - . - 4
-    int3
+    end_stub .Lleave
+    .else
+    call    *BODY - 8(%rsp)
+    nop
+    push    $place - ARCH_PLACE_MARK
+    end_stub .Lleave_later
     .endif
     .set place, place + ARCH_STUB_SIZE
     .endr
