@@ -44,9 +44,16 @@ static bool is_direct_inner_call(const Thread *thread, const Call *call)
     const WrapDescriptor *caller = thread->top->path->descriptor;
     if (call->tail)
         return caller && follow(&caller->library) == follow(&call->descriptor->library);
-    return range_holds(((const SharedDescriptor *)(const void *)call->descriptor)->home,
-                       call->site) &&
-           arch_follows_direct_call((const uint8_t *)call->site);
+    const Range home = ((const SharedDescriptor *)(const void *)call->descriptor)->home;
+    return range_holds(home, call->site) &&
+           arch_follows_direct_call((const uint8_t *)call->site, home.low, home.high);
+}
+
+static void bypass_inner_site(const Call *call)
+{
+    uintptr_t *sites = ((const SharedDescriptor *)(const void *)call->descriptor)->inner_sites;
+    if (sites && !call->tail && !(call->descriptor->flags & FUNCTION_OBSERVED))
+        __atomic_store_n(&sites[call->site / 4 % INNER_SITES], call->site, __ATOMIC_RELAXED);
 }
 
 /* A helper in a team repeats calls that were made in any module. */
@@ -78,6 +85,8 @@ static Path *add_path(Hub *hub, Thread *thread, WrapDescriptor *descriptor, uint
     call.module = has_caller && !call.tail ? &caller : nullptr;
     const bool inner = is_direct_inner_call(thread, &call);
     call.ignored = inner || !included || bindings_pass_on(thread, &call, slot);
+    if (inner)
+        bypass_inner_site(&call);
     if (!included && may_bypass(&call))
         filtering_bypass(hub, descriptor);
     if (observer)

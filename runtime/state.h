@@ -49,9 +49,14 @@ enum {
     FUNCTION_IGNORES_HOME = 1 << 17, /* direct calls from its `home` do not count */
 };
 
+/* A library's own call sites that were found to need no measuring. A function's stub looks for its
+ * return address at `site / 4 % INNER_SITES`, and then goes straight on. */
+constexpr int INNER_SITES = 1024;
+
 typedef struct {
     WrapDescriptor descriptor;
     Range home;
+    uintptr_t *inner_sites; /* or nullptr */
 } SharedDescriptor;
 
 typedef struct {

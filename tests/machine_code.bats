@@ -175,6 +175,33 @@ END
 }
 
 # bats test_tags=x86_64
+@test "a call by pointer counts where the bytes before it look like a call by name" {
+    cat >library.S <<'END'
+    .globl callee, caller
+    .type callee, @function
+    .type caller, @function
+callee:
+    mov $7, %eax
+    ret
+    .size callee, . - callee
+caller:
+    push %rbp
+    mov callee@GOTPCREL(%rip), %rdx
+    mov %rbp, %rax /* 48 89 e8 */
+    xor %edi, %edi
+    call *%rdx
+    pop %rbp
+    ret
+    .size caller, . - caller
+    .section .note.GNU-stack, "", @progbits
+END
+    gcc -shared library.S -o libdemo.so
+    echo 'int caller(void); int main(void) { return caller() + caller() - 14; }' >main.c
+    both gcc main.c ./libdemo.so
+    in_every_mode callee=2 caller=2
+}
+
+# bats test_tags=x86_64
 @test "the decoder agrees with objdump on the length of every instruction that it knows" {
     need libfftw3.so libgmp.so
     "${TEST_BUILDING_CC:-cc}" -std=c23 -O1 -I"$ROOT" "$ROOT/tests/programs/lengths.c" "$ROOT/runtime/arch/x86_64/shared/decode.c" -o lengths

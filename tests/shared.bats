@@ -66,6 +66,24 @@ END
     done
 }
 
+@test "a library's calls to itself count by pointer and not by name, however often and from however many sites" {
+    for flags in -Wl,-O1 -Wl,-Bsymbolic-functions "$PROTECTED"; do
+        # shellcheck disable=SC2086 # several flags
+        shared demo $flags <<END
+__attribute__((noinline)) long step(long x, long a, long b, long c, long d, long e, long f) { return x + a + b + c + d + e + f; }
+long (*volatile pointer)(long, long, long, long, long, long, long) = step;
+long walk(long x)
+{
+    $(seq 700 | sed 's/.*/x = pointer(step(x, 1, 2, 3, 4, 5, &), 1, 2, 3, 4, 5, 6);/')
+    return x + 1;
+}
+END
+        echo 'long walk(long); int printf(const char *, ...); int main(void) { printf("%ld", walk(walk(walk(0)))); }' >main.c
+        both gcc main.c ./libdemo.so
+        in_every_mode step=2100 walk=3
+    done
+}
+
 @test "C++ virtual calls and exceptions cross a shared library, and filters know its display names" {
     cat >shape.h <<<'struct Shape { virtual int sides(int); virtual int other(int); }; Shape *make_shape();'
     cat >shape.cc <<'END'

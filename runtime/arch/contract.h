@@ -16,8 +16,8 @@ static inline uintptr_t arch_stack_word(const ArchArguments *arguments, unsigned
     return arguments->slot + sizeof(uint64_t) * (place - ARCH_WORD_REGISTERS + 1);
 }
 
-/* Says whether a return address follows a call by name. */
-bool arch_follows_direct_call(const uint8_t *site);
+/* Says whether a return address follows a call by name. Its module lies between the bounds. */
+bool arch_follows_direct_call(const uint8_t *site, uintptr_t low, uintptr_t high);
 
 /* Calls code(first, second, words...). At least ARCH_LEAST_WORDS of `words` must be readable. */
 constexpr int ARCH_LEAST_WORDS = ARCH_WORD_REGISTERS - 2;

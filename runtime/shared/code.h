@@ -7,7 +7,7 @@
 
 enum {
     CODE_SLOT_STUB_SIZE = 64,
-    CODE_ENTRY_STUB_SIZE = 128,
+    CODE_ENTRY_STUB_SIZE = 160,
     CODE_LOOK_AHEAD = 32, /* bytes past a function's or a segment's end that may be read */
 };
 
@@ -19,9 +19,9 @@ typedef struct {
 } CodeJump;
 
 /* Writes the hand-over to the trampoline at `*entry`, and returns where more code can go. While
- * that is nullptr, or the descriptor says to bypass it, calls go straight on there. */
-uint8_t *code_write_entry(uint8_t *code, const WrapDescriptor *descriptor,
-                          const void *const *entry);
+ * that is nullptr, or the descriptor says to bypass it, calls go straight on there. So do those
+ * from its inner sites. */
+uint8_t *code_write_entry(uint8_t *code, const SharedDescriptor *shared, const void *const *entry);
 /* Writes a jump to `*target`, as a PLT entry would make it for `slot`. */
 void code_write_jump_through(uint8_t *code, const uintptr_t *target, uintptr_t slot);
 

@@ -13,7 +13,7 @@ static uint8_t *fill_stub(Stub *stub, uint8_t *code, const Library *library,
                           const Function *function)
 {
     WrapDescriptor *descriptor = &stub->shared.descriptor;
-    uint8_t *body = code_write_entry(code, descriptor, space_trampoline(library->space));
+    uint8_t *body = code_write_entry(code, &stub->shared, space_trampoline(library->space));
     stub->shared.home = library->dynamic->range;
     descriptor->flags = function->flags | (uint32_t)FUNCTION_SHARED |
                         (function->seen_inside ? 0U : FUNCTION_IGNORES_HOME);
@@ -63,6 +63,7 @@ static bool try_entry(Library *library, Function *function, uintptr_t entry)
     uint8_t *code = space_code(library->space, CODE_ENTRY_STUB_SIZE);
     if (!stub || !code)
         return false;
+    stub->shared.inner_sites = function->seen_inside ? nullptr : library->inner_sites;
     uint8_t *moved = fill_stub(stub, code, library, function);
     CodeJump jump;
     if (!code_move_start(body, segment, moved, code, &jump) ||

@@ -167,6 +167,7 @@ Library *library_open(const Dynamic *dynamic, Span settings, Demangler *demangle
     library->bindings = fields_get(settings, "bindings");
     library->demangle = filtering ? demangle : nullptr;
     library->note = make_note(library->space, settings);
+    library->inner_sites = space_data(library->space, INNER_SITES * sizeof(uintptr_t));
     return library->rules && library->watch_rules && library->note &&
                    index_functions(library, dynamic->symbol_count) &&
                    mark_seen_inside(library, settings)

@@ -40,7 +40,8 @@ typedef struct {
     Demangler *demangle;  /* nullptr unless some rule needs display names */
     Listing *listings;
     size_t places;
-    Function **functions; /* by the number of their first symbol */
+    Function **functions;   /* by the number of their first symbol */
+    uintptr_t *inner_sites; /* for its SharedDescriptors */
     Openers openers;
     Elf64_Nhdr *note;
     size_t unseen_size;

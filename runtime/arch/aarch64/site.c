@@ -3,7 +3,7 @@
 #include "instructions.h"
 
 /* `bl`; or as -fno-plt has it, `adrp xM`, `ldr xN, [xM, offset]` and `blr xN`, not far apart. */
-bool arch_follows_direct_call(const uint8_t *site)
+bool arch_follows_direct_call(const uint8_t *site, uintptr_t, uintptr_t)
 {
     constexpr int FARTHEST = 16;
     const uint32_t *call = (const uint32_t *)(const void *)site - 1;

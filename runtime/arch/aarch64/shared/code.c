@@ -56,10 +56,18 @@ static void put_near(Writer *writer, uint32_t into, const void *address, uint32_
 #define LOAD 0xf9400000, sizeof(uintptr_t)
 #define BRANCH_TO_X17 0xd61f0220
 
-uint8_t *code_write_entry(uint8_t *code, const WrapDescriptor *descriptor, const void *const *entry)
+uint8_t *code_write_entry(uint8_t *code, const SharedDescriptor *shared, const void *const *entry)
 {
+    static_assert(INNER_SITES == 1 << 10);
     Writer writer = {(void *)code, true};
-    put_near(&writer, X16, descriptor, ADD);
+    if (shared->inner_sites) {
+        put_near(&writer, X17, shared->inner_sites, ADD);
+        put(&writer, 0xd3422fd0); /* ubfx x16, x30, #2, #10 */
+        put(&writer, 0xf8707a31); /* ldr x17, [x17, x16, lsl #3] */
+        put(&writer, 0xca1e0231); /* eor x17, x17, x30 */
+        put(&writer, 0xb4000131); /* cbz x17, to the end */
+    }
+    put_near(&writer, X16, &shared->descriptor, ADD);
     put(&writer, 0x39400211 | DESCRIPTOR_BYPASS << 10); /* ldrb w17, [x16, #bypass] */
     put(&writer, 0x350000b1);                           /* cbnz w17, to the end */
     put_near(&writer, X17, entry, LOAD);

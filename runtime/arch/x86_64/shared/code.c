@@ -37,20 +37,51 @@ static void put_jump(Writer *writer, uintptr_t target)
     put_distance(writer, target, 0);
 }
 
-uint8_t *code_write_entry(uint8_t *code, const WrapDescriptor *descriptor, const void *const *entry)
+/* A short `je`, whose target `land` will give. */
+static uint8_t *put_if_equal(Writer *writer)
+{
+    PUT(writer, "\x74\0");
+    return writer->next;
+}
+
+static void land(const Writer *writer, uint8_t *after_jump)
+{
+    after_jump[-1] = (uint8_t)(writer->next - after_jump);
+}
+
+static uint8_t *put_if_inner(Writer *writer, const SharedDescriptor *shared)
+{
+    PUT(writer, "\x44\x8b\x1c\x24\x41\x81\xe3"); /* mov (%rsp), %r11d; and $mask, %r11d */
+    put(writer, &(uint32_t){4 * (INNER_SITES - 1)}, sizeof(uint32_t));
+    PUT(writer, "\x45\x01\xdb\x4c\x03\x1d"); /* add %r11d, %r11d; add inner_sites(%rip), %r11 */
+    put_distance(writer, (uintptr_t)&shared->inner_sites, 0);
+    PUT(writer, "\x4d\x8b\x1b\x4c\x3b\x1c\x24"); /* mov (%r11), %r11; cmp (%rsp), %r11 */
+    return put_if_equal(writer);
+}
+
+uint8_t *code_write_entry(uint8_t *code, const SharedDescriptor *shared, const void *const *entry)
 {
     Writer writer = {code, true};
     PUT(&writer, ARCH_STUB_START);
     put_distance(&writer, (uintptr_t)entry, 1);
-    PUT(&writer, "\0\x74\x1b"); /* je, to the end */
-    PUT(&writer, "\x80\x3d");   /* cmpb $1, bypass(%rip) */
-    put_distance(&writer, (uintptr_t)descriptor + DESCRIPTOR_BYPASS, 1);
-    PUT(&writer, "\x01\x74\x12");         /* je, to the end */
+    PUT(&writer, "\0");
+    uint8_t *if_idle = put_if_equal(&writer);
+    PUT(&writer, "\x80\x3d"); /* cmpb $1, bypass(%rip) */
+    put_distance(&writer, (uintptr_t)&shared->descriptor + DESCRIPTOR_BYPASS, 1);
+    PUT(&writer, "\x01");
+    uint8_t *if_bypassed = put_if_equal(&writer);
     PUT(&writer, "\x4c\x89\x5c\x24\xf8"); /* mov %r11, -8(%rsp) */
-    PUT(&writer, "\x4c\x8d\x1d");         /* lea descriptor(%rip), %r11 */
-    put_distance(&writer, (uintptr_t)descriptor, 0);
+    uint8_t *if_inner = shared->inner_sites ? put_if_inner(&writer, shared) : nullptr;
+    PUT(&writer, "\x4c\x8d\x1d"); /* lea descriptor(%rip), %r11 */
+    put_distance(&writer, (uintptr_t)&shared->descriptor, 0);
     PUT(&writer, "\xff\x25"); /* jmp *entry(%rip) */
     put_distance(&writer, (uintptr_t)entry, 0);
+    if (if_inner) {
+        land(&writer, if_inner);
+        PUT(&writer, "\x4c\x8b\x5c\x24\xf8"); /* mov -8(%rsp), %r11 */
+    }
+    land(&writer, if_idle);
+    land(&writer, if_bypassed);
     return writer.next;
 }
 
