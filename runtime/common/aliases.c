@@ -101,7 +101,7 @@ Calling alias_calling(const char *symbol)
     static const char plain_special[] = "mcount ";
     static const char plain_by_return_address[] =
         "setjmp sigsetjmp getcontext savectx vfork backtrace unw_backtrace unw_getcontext ";
-    if (*symbol >= 'A' && *symbol <= 'Z')
+    if ((*symbol >= 'A' && *symbol <= 'Z') || string_after(symbol, "_Z"))
         return CALLING_ORDINARY;
     if (is_listed(*symbol == '_' ? special : plain_special, symbol))
         return CALLING_SPECIAL;
