@@ -3,7 +3,7 @@
 #ifndef WRAP_LAYOUT_H
 #define WRAP_LAYOUT_H
 
-#define WRAP_VERSION "0.5.1"
+#define WRAP_VERSION "0.5.2"
 
 /* ---- Limits ---- */
 
@@ -28,7 +28,7 @@
 #define WRAP_NOTE_INTERFACE 0x5702    /* fields: an archive's functions, or a link's references */
 #define WRAP_NOTE_SOURCE_RULES 0x5703 /* compiled (common/rules.h), for the program's functions */
 #define WRAP_NOTE_PARAMETERS 0x5704   /* fields: where functions have their parameters */
-#define WRAP_NOTE_COPY 0x5804     /* leads to a Copy; count up when a struct in state.h changes */
+#define WRAP_NOTE_COPY 0x5805     /* leads to a Copy; count up when a struct in state.h changes */
 #define WRAP_NOTE_OBSERVER 0x5901 /* leads to a WrapObserver; count up when observer.h changes */
 
 /* A trampoline reaches the runtime through these symbols. Their number counts up when the
