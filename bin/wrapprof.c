@@ -214,9 +214,12 @@ static void settle_view(Options *options)
                     : options->command == HTML ? PAGE_CONTEXT
                                                : CONTEXT;
     view->source_folders = options->source_folders;
-    options->read.sites =
-        options->command != COVERAGE && options->command != FILTER &&
-        (options->command != REPORT || view->by_site || view->format == FORMAT_JSON);
+    const bool by_function =
+        options->command == FILTER ||
+        (options->command == REPORT && !view->by_site && view->format != FORMAT_JSON);
+    options->read.sites = options->command == COVERAGE ? SITES_NONE
+                          : by_function                ? SITES_OBSERVED
+                                                       : SITES_ALL;
 }
 
 static int compare_runs(const Options *options)

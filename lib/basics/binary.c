@@ -20,10 +20,11 @@ Elf_Scn *binary_next_section(Elf *elf, Elf_Scn *section, uint32_t type, GElf_Shd
 
 GArray *binary_symbols(Elf *elf, uint32_t table_type)
 {
-    GArray *symbols = g_array_new(FALSE, FALSE, sizeof(BinarySymbol));
     GElf_Shdr header;
     Elf_Scn *table = binary_next_section(elf, nullptr, table_type, &header);
     Elf_Data *data = elf_getdata(table, nullptr);
+    GArray *symbols = g_array_sized_new(FALSE, FALSE, sizeof(BinarySymbol),
+                                        data ? (guint)(data->d_size / sizeof(GElf_Sym)) : 0);
     BinarySymbol symbol;
     for (int i = 0; table && gelf_getsym(data, i, &symbol.entry); i++) {
         const char *name = elf_strptr(elf, header.sh_link, symbol.entry.st_name);

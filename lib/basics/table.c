@@ -243,12 +243,17 @@ static const json_t *value_at(const json_t *object, const char *key)
     return value_at(json_object_get(object, outer), dot + 1);
 }
 
+void print_csv_line(const char *const *cells)
+{
+    for (; *cells; cells++) {
+        print_csv_text(*cells);
+        putchar(cells[1] ? ',' : '\n');
+    }
+}
+
 void print_csv(json_t *rows, const char *const *keys)
 {
-    for (const char *const *key = keys; *key; key++) {
-        print_csv_text(*key);
-        putchar(key[1] ? ',' : '\n');
-    }
+    print_csv_line(keys);
     for (size_t i = 0; i < json_array_size(rows); i++)
         for (const char *const *key = keys; *key; key++) {
             const json_t *value = value_at(json_array_get(rows, i), *key);

@@ -49,7 +49,8 @@ static int compare_aliases(const void *left, const void *right)
 
 void function_judge(Function *function, const Rules *rules)
 {
-    g_ptr_array_sort(function->symbols, compare_aliases);
+    if (function->symbols->len > 1)
+        g_ptr_array_sort(function->symbols, compare_aliases);
     char buffer[256];
     Text c_name = text_in(buffer, sizeof buffer);
     for (guint i = 0; !c_name.size && i < function->symbols->len; i++)
@@ -57,7 +58,9 @@ void function_judge(Function *function, const Rules *rules)
             function->flags |= WRAP_FUNCTION_BINDING;
     g_string_append_len(function->names, c_name.data, (gssize)c_name.size);
     for (guint i = 0; i < function->symbols->len; i++) {
-        g_autofree char *symbol = symbol_without_version(function->symbols->pdata[i]);
+        const char *symbol = function->symbols->pdata[i];
+        g_autofree char *plain = strchr(symbol, '@') ? symbol_without_version(symbol) : nullptr;
+        symbol = plain ? plain : symbol;
         g_autofree char *demangled = symbol_demangled(symbol);
         const char *display = demangled ? demangled : symbol;
         g_string_append_len(function->names, symbol, (gssize)strlen(symbol) + 1);
@@ -91,7 +94,7 @@ static guint *chain_aliases(const GArray *symbols)
     return next;
 }
 
-void functions_each_exported(const char *path, const Rules *rules, FunctionTaker *take,
+void functions_each_exported(const char *path, const Rules *rules, FunctionVisitor *visit,
                              void *context)
 {
     g_autoptr(GBytes) bytes = file_map(path);
@@ -99,13 +102,16 @@ void functions_each_exported(const char *path, const Rules *rules, FunctionTaker
     g_autoptr(GArray) symbols = binary_symbols(elf, SHT_DYNSYM);
     g_autofree guint *next = chain_aliases(symbols);
     g_autofree bool *is_taken = g_new0(bool, symbols->len);
+    Function *function = function_new();
     for (guint first = 1; first < symbols->len; first++) {
         const BinarySymbol *symbol = &g_array_index(symbols, BinarySymbol, first);
         if (is_taken[first] || !binary_defines_function(symbol))
             continue;
-        Function *function = function_new();
-        function->value = symbol->entry.st_value;
-        function->indirect = GELF_ST_TYPE(symbol->entry.st_info) == STT_GNU_IFUNC;
+        g_ptr_array_set_size(function->symbols, 0);
+        *function = (Function){.symbols = function->symbols,
+                               .names = g_string_truncate(function->names, 0),
+                               .value = symbol->entry.st_value,
+                               .indirect = GELF_ST_TYPE(symbol->entry.st_info) == STT_GNU_IFUNC};
         for (guint i = first; i; i = next[i]) {
             const char *name = g_array_index(symbols, BinarySymbol, i).name;
             if (!words_contain(function->symbols, name))
@@ -113,13 +119,19 @@ void functions_each_exported(const char *path, const Rules *rules, FunctionTaker
             is_taken[i] = true;
         }
         function_judge(function, rules);
-        take(function, context);
+        visit(function, context);
     }
+    function_free(function);
 }
 
-static void keep(Function *function, void *functions)
+static void keep(const Function *function, void *functions)
 {
-    g_ptr_array_add(functions, function);
+    Function *copy = g_new(Function, 1);
+    *copy = *function;
+    copy->symbols = words_new();
+    words_add_all(copy->symbols, function->symbols);
+    copy->names = g_string_new_len(function->names->str, (gssize)function->names->len);
+    g_ptr_array_add(functions, copy);
 }
 
 GPtrArray *functions_exported_by(const char *path, const Rules *rules)

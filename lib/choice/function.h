@@ -33,9 +33,9 @@ void function_leave_untimed(Function *function);
 void function_judge(Function *function, const Rules *rules);
 /* A shared library's Functions, judged. */
 GPtrArray *functions_exported_by(const char *path, const Rules *rules);
-/* The same one by one, which takes less memory and time. `take` frees each. */
-typedef void FunctionTaker(Function *function, void *context);
-void functions_each_exported(const char *path, const Rules *rules, FunctionTaker *take,
+/* The same one by one, which takes less memory and time. Each lasts for its visit. */
+typedef void FunctionVisitor(const Function *function, void *context);
+void functions_each_exported(const char *path, const Rules *rules, FunctionVisitor *visit,
                              void *context);
 
 /* Steps through `names`: each symbol in it, the row's first, and then nullptr. */

@@ -246,7 +246,7 @@ void export_cube(Folder *folder, const ReadOptions *options, const char *output)
     Writer writer = {.draft = draft_open(output), .locations = locations};
     writer.scratch = draft_scratch(writer.draft);
     g_autoptr(Run) run = run_read(
-        folder, &(ReadOptions){options->rank, options->thread, true, keep_thread, &writer});
+        folder, &(ReadOptions){options->rank, options->thread, SITES_ALL, keep_thread, &writer});
     if (!locations->len)
         draft_abandon(writer.draft, "the run has no calls");
     g_array_sort(locations, compare_hosts);

@@ -155,8 +155,8 @@ void export_tau(Folder *folder, const ReadOptions *options, const char *output)
 {
     Writer writer = {.draft = draft_open_folder(output), .node = -1};
     progress_start("Writing", folder->parts->len);
-    run_free(run_read(folder,
-                      &(ReadOptions){options->rank, options->thread, true, write_thread, &writer}));
+    run_free(run_read(
+        folder, &(ReadOptions){options->rank, options->thread, SITES_ALL, write_thread, &writer}));
     progress_end();
     draft_commit(writer.draft, nullptr);
 }

@@ -139,7 +139,7 @@ int page_write(Folder *folder, const ReadOptions *read, ViewOptions view, const 
 {
     g_autoptr(GPtrArray) threads = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(Trace) trace = trace_read(
-        folder, &(ReadOptions){read->rank, read->thread, true, lanes_keep_thread, threads});
+        folder, &(ReadOptions){read->rank, read->thread, SITES_ALL, lanes_keep_thread, threads});
     g_autoptr(GPtrArray) bound = formulas_for(trace->run, formulas);
     view.formulas = bound;
     view.limit = view.limit ? view.limit : MOST_MARKS;

@@ -4,6 +4,7 @@
 #include "lib/basics/words.h"
 #include "lib/report/figures.h"
 #include "lib/run/usage.h"
+#include "runtime/common/text.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -138,20 +139,36 @@ static json_t *add_rows(json_t *rows, const UsedLibrary *library)
     return summary;
 }
 
+static void print_lines(const UsedLibrary *library, Usage usage)
+{
+    g_autoptr(GArray) functions = first_functions(library, usage, 0);
+    for (guint i = 0; i < functions->len; i++) {
+        const UsedFunction *function = &g_array_index(functions, UsedFunction, i);
+        char calls[sizeof "18446744073709551615"];
+        Text text = text_in(calls, sizeof calls);
+        text_add_number(&text, function->calls, 10, 1);
+        print_csv_line(WORDS(library->name, function->symbol, function->name,
+                             WORDS(USAGE_NAMES)[usage], calls));
+    }
+}
+
 void view_coverage(const Run *run, const ViewOptions *options)
 {
     g_autoptr(GPtrArray) libraries = usage_gather(run);
     g_autoptr(GPtrArray) notes = collect_notes(run, libraries);
-    if (options->format != FORMAT_TEXT) {
+    if (options->format == FORMAT_CSV) {
+        print_csv_line(WORDS("library", "symbol", "name", "usage", "calls"));
+        for (guint i = 0; i < libraries->len; i++)
+            for (Usage usage = 0; usage < USAGES; usage++)
+                print_lines(libraries->pdata[i], usage);
+        return;
+    }
+    if (options->format == FORMAT_JSON) {
         json_t *rows = json_array(), *summaries = json_array();
         for (guint i = 0; i < libraries->len; i++)
             json_array_append_new(summaries, add_rows(rows, libraries->pdata[i]));
-        if (options->format == FORMAT_CSV)
-            print_csv(rows, WORDS("library", "symbol", "name", "usage", "calls"));
-        else
-            print_json(json_pack("{sisssosOso}", "schema", 1, "run", run->path, "notes",
-                                 json_words(notes), "libraries", summaries, "functions", rows));
-        json_decref(summaries);
+        print_json(json_pack("{sisssososo}", "schema", 1, "run", run->path, "notes",
+                             json_words(notes), "libraries", summaries, "functions", rows));
         return;
     }
     const Terminal terminal = terminal_detect();

@@ -146,8 +146,9 @@ Snapshot *snapshot_take(const char *path, const ReadOptions *options, const Snap
                            false};
     g_array_set_clear_func(snapshot->processes, process_clear);
     g_array_set_clear_func(snapshot->crowds, crowd_clear);
-    snapshot->run = run_read(snapshot->folder, &(ReadOptions){options->rank, options->thread, false,
-                                                              add_thread, snapshot});
+    snapshot->run =
+        run_read(snapshot->folder, &(ReadOptions){options->rank, options->thread, SITES_OBSERVED,
+                                                  add_thread, snapshot});
     const bool has_moved = before && snapshot->run->end_unix_ns > before->run->end_unix_ns;
     g_array_sort(snapshot->crowds, compare_crowds);
     find_activities(snapshot, has_moved && snapshot->any_running ? before->run : nullptr);

@@ -83,7 +83,10 @@ static Node *make_node(const Reader *reader, const Place *place)
     RunFunction *function = place->function;
     const bool starts_thread = function->flags & WRAP_FUNCTION_SOURCE && !place->parent->function &&
                                place->module && sites_is_libc(place->module);
-    const bool wanted = (reader->options.sites || function->library->observed) && !starts_thread;
+    const SitesWanted sites = reader->options.sites;
+    const bool wanted =
+        (sites == SITES_ALL || (sites == SITES_OBSERVED && function->library->observed)) &&
+        !starts_thread;
     const Site *site = wanted && place->module
                            ? sites_resolve(run->sites, place->module, place->address)
                            : nullptr;

@@ -41,14 +41,17 @@ uint64_t thread_node_count(const ThreadNode *node, unsigned counter);
 typedef struct Reader Reader;
 typedef void ThreadVisitor(const Run *run, const ThreadView *thread, void *context);
 
+/* The call sites to look up. The observed ones are those of MPI and OpenMP. */
+typedef enum { SITES_OBSERVED, SITES_ALL, SITES_NONE } SitesWanted;
+
 typedef struct {
     int rank, thread; /* the only one to read, or ANY */
-    bool sites;       /* look up every call site, and not only those of MPI and OpenMP */
+    SitesWanted sites;
     ThreadVisitor *visit;
     void *context;
 } ReadOptions;
 
-#define READ_ALL ((ReadOptions){.rank = ANY, .thread = ANY, .sites = true})
+#define READ_ALL ((ReadOptions){.rank = ANY, .thread = ANY, .sites = SITES_ALL})
 
 Reader *reader_new(Run *run, const ReadOptions *options);
 void reader_free(Reader *reader);

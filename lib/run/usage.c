@@ -130,7 +130,7 @@ typedef struct {
     const UsedLibrary *library;
 } Exporter;
 
-static void add_exported(Function *function, void *context)
+static void add_exported(const Function *function, void *context)
 {
     const Exporter *exporter = context;
     const Survey *survey = exporter->survey;
@@ -139,7 +139,6 @@ static void add_exported(Function *function, void *context)
                             : nullptr;
     for (const char *alias = nullptr; row && (alias = function_next_symbol(function, alias));)
         judge(row, alias, survey->imported, survey->imports_are_known);
-    function_free(function);
 }
 
 static void add_shared(const Survey *survey, const Library *library, UsedLibrary *used)
@@ -186,9 +185,10 @@ GPtrArray *usage_gather(const Run *run)
     }
     for (guint i = 0; i < survey.libraries->len; i++) {
         UsedLibrary *library = survey.libraries->pdata[i];
-        g_autoptr(GList) functions = g_hash_table_get_values(library->functions);
-        for (const GList *next = functions; next; next = next->next)
-            library->counts[((const UsedFunction *)next->data)->usage]++;
+        GHashTableIter all;
+        g_hash_table_iter_init(&all, library->functions);
+        for (void *function; g_hash_table_iter_next(&all, nullptr, &function);)
+            library->counts[((const UsedFunction *)function)->usage]++;
     }
     g_ptr_array_sort(survey.libraries, compare_libraries);
     return survey.libraries;
