@@ -226,7 +226,7 @@ int by_itself(const char *name) { return dlopen(name, RTLD_NOW) != 0; }
 #define REFUSAL(n) void *refuse##n(void) { return (void *)n; }
 #define CHECK(n) if (__builtin_expect_with_probability(name[0] == n, 1, 0.6)) return refuse##n(); __asm__("");
 TWENTY(REFUSAL)
-void *after_checks(const char *name) { TWENTY(CHECK) return dlopen(name, RTLD_NOW); }
+void *after_checks(const char *name) { TWENTY(CHECK) __asm__(".rept 2000; nop; .endr"); return dlopen(name, RTLD_NOW); }
 END
     cat >main.c <<'END'
 #include <dlfcn.h>

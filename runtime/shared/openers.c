@@ -5,8 +5,8 @@
 
 #include <sys/mman.h>
 
-/* Such functions are thin. These bounds keep start-up from reading a whole library. */
-constexpr int LARGEST = 1024;
+/* Of the code behind one jump out of a function. They bound the stack too. */
+constexpr int LARGEST_PIECE = 1024;
 constexpr int MOST_PIECES = 128;
 
 static void add_slots(Openers *openers, Relocations relocations, size_t first, size_t symbol)
@@ -58,13 +58,19 @@ typedef struct {
     int pieces; /* that may yet be read */
 } Walk;
 
-/* Many of a library's jumps lead to one place, such as its error handler. */
-static bool is_unread(Openers *openers, uintptr_t piece)
+static bool leads_to_loader(Walk *walk, uintptr_t start);
+
+/* Many of a library's jumps lead to one place, such as its error handler, so each is read once. */
+static bool follow_jump(Walk *walk, uintptr_t target)
 {
-    uintptr_t *place = &openers->read[piece % OPENERS_REMEMBERED];
-    const bool unread = *place != piece;
-    *place = piece;
-    return unread;
+    uintptr_t *read = &walk->openers->read[target % OPENERS_REMEMBERED];
+    if (*read == target || --walk->pieces < 0)
+        return false;
+    *read = target;
+    const bool found = leads_to_loader(walk, target);
+    if (walk->pieces < 0)
+        *read = 0;
+    return found;
 }
 
 /* Code outside the function is read up to its first unconditional jump or return. */
@@ -74,19 +80,20 @@ static bool leads_to_loader(Walk *walk, uintptr_t start)
     constexpr int CODE = PROT_READ | PROT_EXEC;
     const Dynamic *dynamic = walk->openers->dynamic;
     Range segment;
-    if (--walk->pieces < 0 || (dynamic_protection(dynamic, start, &segment) & CODE) != CODE)
+    if ((dynamic_protection(dynamic, start, &segment) & CODE) != CODE)
         return false;
     const bool whole = start == walk->function.low && walk->function.high > start;
-    const uintptr_t wanted = whole ? walk->function.high : start + LARGEST,
+    const uintptr_t wanted = whole ? walk->function.high : start + LARGEST_PIECE,
                     safe = segment.high - LONGEST_INSTRUCTION;
     for (uintptr_t next = start, end = wanted < safe ? wanted : safe; next < end;) {
         const CodeExit exit = code_next_exit(&next, end);
         if (exit.through && is_loaders(walk->openers, exit.target))
             return true;
         const uintptr_t target = exit.through ? target_of_slot(dynamic, exit.target) : exit.target;
+        if (whole)
+            walk->pieces = MOST_PIECES;
         if (target && !range_holds(walk->function, target) &&
-            !range_holds((Range){start, next}, target) && is_unread(walk->openers, target) &&
-            leads_to_loader(walk, target))
+            !range_holds((Range){start, next}, target) && follow_jump(walk, target))
             return true;
         if (!whole && exit.is_last)
             break;
@@ -98,10 +105,9 @@ bool openers_include(Openers *openers, const Elf64_Sym *function)
 {
     const uintptr_t start = openers->dynamic->module.bias + function->st_value;
     Walk walk = {openers, {start, start + function->st_size}, MOST_PIECES};
-    const bool found =
-        openers->count && function->st_size <= LARGEST && leads_to_loader(&walk, start);
-    /* A walk that stopped early has shown nothing about the pieces on its way. */
-    for (size_t i = 0; (found || walk.pieces < 0) && i < OPENERS_REMEMBERED; i++)
+    const bool found = openers->count && leads_to_loader(&walk, start);
+    /* What was read on the way may lead there too. */
+    for (size_t i = 0; found && i < OPENERS_REMEMBERED; i++)
         openers->read[i] = 0;
     return found;
 }
