@@ -45,7 +45,8 @@ json_t *json_words(const GPtrArray *words);
 /* These take their argument. `rows` is an array of objects, and `keys` ends in nullptr. A dot in
  * a key leads into an inner object. */
 void print_csv(json_t *rows, const char *const *keys);
-void print_csv_line(const char *const *cells);
 void print_json(json_t *value);
+/* For rows too many to hold as objects. `cells` ends in nullptr. */
+void print_csv_line(const char *const *cells);
 
 #endif

@@ -168,6 +168,8 @@ Library *library_open(const Dynamic *dynamic, Span settings, Demangler *demangle
     library->demangle = filtering ? demangle : nullptr;
     library->note = make_note(library->space, settings);
     library->inner_sites = space_data(library->space, INNER_SITES * sizeof(uintptr_t));
+    if (library->inner_sites)
+        library->inner_sites[0] = 1; /* a coroutine may start with 0 as its return address */
     return library->rules && library->watch_rules && library->note &&
                    index_functions(library, dynamic->symbol_count) &&
                    mark_seen_inside(library, settings)
