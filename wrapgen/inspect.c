@@ -3,6 +3,7 @@
 
 #include "lib/basics/binary.h"
 #include "lib/basics/files.h"
+#include "lib/basics/formats.h"
 #include "lib/basics/table.h"
 #include "lib/basics/words.h"
 #include "runtime/common/fields.h"

@@ -3,6 +3,7 @@
 
 #include "lib/basics/diagnostics.h"
 #include "lib/basics/files.h"
+#include "lib/basics/formats.h"
 #include "lib/basics/symbols.h"
 #include "lib/basics/table.h"
 #include "lib/basics/words.h"

@@ -1,9 +1,8 @@
-/* Tables for the terminal, for CSV and for JSON. Cells hold text that is already printable. */
+/* Tables for the terminal. Cells hold text that is already printable. */
 #ifndef WRAP_TABLE_H
 #define WRAP_TABLE_H
 
 #include <glib.h>
-#include <jansson.h>
 
 typedef enum { STYLE_PLAIN, STYLE_BOLD, STYLE_DIM, STYLE_WARNING, STYLE_SERIES } Style;
 /* STYLE_SERIES + n is the nth of a few colours, which repeat. */
@@ -37,16 +36,5 @@ void table_add(Table *table, unsigned style, char *text);
 void table_print(Table *table, const Terminal *terminal);
 /* The same after an empty line, and says how many rows a limit has left out. */
 void table_print_section(Table *table, const Terminal *terminal, unsigned left_out);
-
-/* A JSON string of the text made printable; null for nullptr. */
-json_t *json_text(const char *text);
-json_t *json_words(const GPtrArray *words);
-
-/* These take their argument. `rows` is an array of objects, and `keys` ends in nullptr. A dot in
- * a key leads into an inner object. */
-void print_csv(json_t *rows, const char *const *keys);
-void print_json(json_t *value);
-/* For rows too many to hold as objects. `cells` ends in nullptr. */
-void print_csv_line(const char *const *cells);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include "lib/basics/draft.h"
 #include "lib/basics/files.h"
+#include "lib/basics/formats.h"
 #include "lib/basics/words.h"
 #include "lib/page/lanes.h"
 #include "lib/report/arguments.h"

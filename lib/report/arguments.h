@@ -2,6 +2,7 @@
 #ifndef WRAP_REPORT_ARGUMENTS_H
 #define WRAP_REPORT_ARGUMENTS_H
 
+#include "lib/basics/formats.h"
 #include "lib/report/lines.h"
 
 #include <jansson.h>

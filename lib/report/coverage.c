@@ -1,6 +1,7 @@
 /* Each library's functions: called, referred to but never called, and not used. */
 #include "lib/report/view.h"
 
+#include "lib/basics/formats.h"
 #include "lib/basics/words.h"
 #include "lib/report/figures.h"
 #include "lib/run/usage.h"
@@ -111,45 +112,58 @@ static void print_library(const Terminal *terminal, const UsedLibrary *library,
                         usage < USAGE_UNUSED ? options->limit : options->side_limit);
 }
 
-static void add_group(json_t *rows, const UsedLibrary *library, Usage usage)
+/* There may be tens of thousands of rows, so each is printed as it is made. */
+typedef void RowPrinter(const UsedLibrary *library, const UsedFunction *function, void *context);
+
+static void print_rows(const GPtrArray *libraries, RowPrinter *print, void *context)
 {
-    g_autoptr(GArray) functions = first_functions(library, usage, 0);
-    json_auto_t *library_name = json_string(library->name);
-    json_auto_t *usage_name = json_string(WORDS(USAGE_NAMES)[usage]);
-    for (guint i = 0; i < functions->len; i++) {
-        const UsedFunction *function = &g_array_index(functions, UsedFunction, i);
-        json_t *row = json_object(); /* json_pack would take twice as long */
-        json_object_set_nocheck(row, "library", library_name);
-        json_object_set_new_nocheck(row, "symbol", json_string_nocheck(function->symbol));
-        json_object_set_new_nocheck(row, "name", json_string_nocheck(function->name));
-        json_object_set_nocheck(row, "usage", usage_name);
-        json_object_set_new_nocheck(row, "calls", json_integer((json_int_t)function->calls));
-        json_array_append_new(rows, row);
-    }
+    for (guint i = 0; i < libraries->len; i++)
+        for (Usage usage = 0; usage < USAGES; usage++) {
+            g_autoptr(GArray) functions = first_functions(libraries->pdata[i], usage, 0);
+            for (guint j = 0; j < functions->len; j++)
+                print(libraries->pdata[i], &g_array_index(functions, UsedFunction, j), context);
+        }
 }
 
-static json_t *add_rows(json_t *rows, const UsedLibrary *library)
+static void print_csv_row(const UsedLibrary *library, const UsedFunction *function, void *)
 {
-    json_t *summary = json_pack("{ss}", "name", library->name);
-    for (Usage usage = 0; usage < USAGES; usage++) {
-        add_group(rows, library, usage);
-        json_object_set_new(summary, WORDS(USAGE_NAMES)[usage],
-                            json_integer(library->counts[usage]));
-    }
-    return summary;
+    char calls[sizeof "18446744073709551615"];
+    Text text = text_in(calls, sizeof calls);
+    text_add_number(&text, function->calls, 10, 1);
+    print_csv_line(WORDS(library->name, function->symbol, function->name,
+                         WORDS(USAGE_NAMES)[function->usage], calls));
 }
 
-static void print_lines(const UsedLibrary *library, Usage usage)
+static void print_json_row(const UsedLibrary *library, const UsedFunction *function, void *context)
 {
-    g_autoptr(GArray) functions = first_functions(library, usage, 0);
-    for (guint i = 0; i < functions->len; i++) {
-        const UsedFunction *function = &g_array_index(functions, UsedFunction, i);
-        char calls[sizeof "18446744073709551615"];
-        Text text = text_in(calls, sizeof calls);
-        text_add_number(&text, function->calls, 10, 1);
-        print_csv_line(WORDS(library->name, function->symbol, function->name,
-                             WORDS(USAGE_NAMES)[usage], calls));
+    JsonList *list = context;
+    json_string_set_nocheck(json_object_get(list->item, "library"), library->name);
+    json_string_set_nocheck(json_object_get(list->item, "symbol"), function->symbol);
+    json_string_set_nocheck(json_object_get(list->item, "name"), function->name);
+    json_string_set_nocheck(json_object_get(list->item, "usage"),
+                            WORDS(USAGE_NAMES)[function->usage]);
+    json_integer_set(json_object_get(list->item, "calls"), (json_int_t)function->calls);
+    json_list_print_item(list);
+}
+
+static void print_as_json(const Run *run, const GPtrArray *libraries, const GPtrArray *notes)
+{
+    json_t *summaries = json_array();
+    for (guint i = 0; i < libraries->len; i++) {
+        const UsedLibrary *library = libraries->pdata[i];
+        json_t *summary = json_pack("{ss}", "name", library->name);
+        for (Usage usage = 0; usage < USAGES; usage++)
+            json_object_set_new(summary, WORDS(USAGE_NAMES)[usage],
+                                json_integer(library->counts[usage]));
+        json_array_append_new(summaries, summary);
     }
+    JsonList list =
+        json_list_start(json_pack("{sisssosos[]}", "schema", 1, "run", run->path, "notes",
+                                  json_words(notes), "libraries", summaries, "functions"),
+                        json_pack("{sssssssssi}", "library", "", "symbol", "", "name", "", "usage",
+                                  "", "calls", 0));
+    print_rows(libraries, print_json_row, &list);
+    json_list_end(&list);
 }
 
 void view_coverage(const Run *run, const ViewOptions *options)
@@ -158,17 +172,11 @@ void view_coverage(const Run *run, const ViewOptions *options)
     g_autoptr(GPtrArray) notes = collect_notes(run, libraries);
     if (options->format == FORMAT_CSV) {
         print_csv_line(WORDS("library", "symbol", "name", "usage", "calls"));
-        for (guint i = 0; i < libraries->len; i++)
-            for (Usage usage = 0; usage < USAGES; usage++)
-                print_lines(libraries->pdata[i], usage);
+        print_rows(libraries, print_csv_row, nullptr);
         return;
     }
     if (options->format == FORMAT_JSON) {
-        json_t *rows = json_array(), *summaries = json_array();
-        for (guint i = 0; i < libraries->len; i++)
-            json_array_append_new(summaries, add_rows(rows, libraries->pdata[i]));
-        print_json(json_pack("{sisssososo}", "schema", 1, "run", run->path, "notes",
-                             json_words(notes), "libraries", summaries, "functions", rows));
+        print_as_json(run, libraries, notes);
         return;
     }
     const Terminal terminal = terminal_detect();

@@ -2,7 +2,7 @@
 #ifndef WRAP_KEYS_H
 #define WRAP_KEYS_H
 
-#include "lib/basics/table.h"
+#include "lib/basics/formats.h"
 #include "lib/report/view.h"
 
 #define FUNCTION_KEYS "library", "symbol", "name"

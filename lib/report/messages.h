@@ -2,6 +2,7 @@
 #ifndef WRAP_MESSAGES_H
 #define WRAP_MESSAGES_H
 
+#include "lib/basics/formats.h"
 #include "lib/report/lines.h"
 
 /* Prints nothing for a run without messages. */

@@ -1,6 +1,7 @@
 /* Where the time went: by library, then by function. */
 #include "lib/report/view.h"
 
+#include "lib/basics/formats.h"
 #include "lib/basics/words.h"
 #include "lib/report/arguments.h"
 #include "lib/report/balance.h"

@@ -2,6 +2,7 @@
 #ifndef WRAP_SUMMARY_H
 #define WRAP_SUMMARY_H
 
+#include "lib/basics/formats.h"
 #include "lib/basics/table.h"
 #include "lib/run/model.h"
 

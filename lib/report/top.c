@@ -1,6 +1,7 @@
 #include "lib/report/top.h"
 
 #include "lib/basics/diagnostics.h"
+#include "lib/basics/formats.h"
 #include "lib/basics/words.h"
 #include "lib/report/figures.h"
 #include "lib/report/keys.h"

@@ -1,6 +1,7 @@
 /* Who called what. */
 #include "lib/report/view.h"
 
+#include "lib/basics/formats.h"
 #include "lib/basics/words.h"
 #include "lib/report/balance.h"
 #include "lib/report/figures.h"

@@ -118,7 +118,7 @@ static double ticks_of_call(const WrapHeader *header)
     const bool has_short_reads =
         header->mode == WRAP_MODE_COUNT && header->clock == WRAP_CLOCK_COUNTER;
     return (has_short_reads ? 2 : 1) * reads[header->mode] * (double)header->clock_cost /
-               WRAP_CLOCK_COST_READS +
+               (double)WRAP_CLOCK_COST_READS +
            2 * (double)header->counter_cost;
 }
 
