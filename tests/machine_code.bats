@@ -224,7 +224,7 @@ int by_itself(const char *name) { return dlopen(name, RTLD_NOW) != 0; }
 #define TWENTY(each) each(1) each(2) each(3) each(4) each(5) each(6) each(7) each(8) each(9) each(10) \
     each(11) each(12) each(13) each(14) each(15) each(16) each(17) each(18) each(19) each(20)
 #define REFUSAL(n) void *refuse##n(void) { return (void *)n; }
-#define CHECK(n) if (__builtin_expect_with_probability(name[0] == n, 1, 0.6)) return refuse##n(); __asm__("");
+#define CHECK(n) if (__builtin_expect(name[0] == n, 1)) return refuse##n(); __asm__("");
 TWENTY(REFUSAL)
 void *after_checks(const char *name) { TWENTY(CHECK) __asm__(".rept 2000; nop; .endr"); return dlopen(name, RTLD_NOW); }
 END
