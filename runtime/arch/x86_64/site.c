@@ -1,17 +1,10 @@
+#include "runtime/arch/x86_64/distance.h"
 #include "runtime/system.h"
-
-/* For an instruction that ends in a distance. */
-static uintptr_t target_before(const uint8_t *end)
-{
-    int32_t distance;
-    __builtin_memcpy(&distance, end - sizeof distance, sizeof distance);
-    return (uintptr_t)end + (uintptr_t)distance;
-}
 
 static bool jumps_to_stub(const uint8_t *code)
 {
     static const Span start = {ARCH_STUB_START, sizeof ARCH_STUB_START - 1};
-    const uintptr_t target = target_before(code + 5);
+    const uintptr_t target = distance_target(code + 1);
     return code[0] == 0xe9 && target % 32 == 0 && system_can_read(target) &&
            span_equal((Span){(const char *)target, start.size}, start);
 }
@@ -22,7 +15,7 @@ static bool jumps_to_stub(const uint8_t *code)
 bool arch_follows_direct_call(const uint8_t *site, uintptr_t low, uintptr_t high)
 {
     bool direct = (site[-5] == 0xe8 || (site[-6] == 0xff && site[-5] == 0x15)) &&
-                  range_holds((Range){low, high}, target_before(site));
+                  range_holds((Range){low, high}, distance_target(site - 4));
     for (int back = 5; !direct && back <= 10; back++)
         direct = jumps_to_stub(site - back);
     return direct;

@@ -108,7 +108,7 @@ static void put_copy(Writer *writer, const uint8_t *old, Instruction instruction
     }
     const size_t rest = (size_t)(end - field) - sizeof(int32_t);
     put(writer, old, instruction.relative);
-    put_distance(writer, (uintptr_t)end + (uintptr_t)decode_distance(field), rest);
+    put_distance(writer, (uintptr_t)end + (uintptr_t)distance_at(field), rest);
     put(writer, end - rest, rest);
 }
 
@@ -205,8 +205,7 @@ CodeExit code_next_exit(uintptr_t *next, uintptr_t end)
         const uint8_t *code = (const uint8_t *)*next;
         *next += found.size;
         if (found.flow == FLOW_END && found.relative)
-            return (CodeExit){*next + (uintptr_t)decode_distance(code + found.relative), true,
-                              true};
+            return (CodeExit){*next + (uintptr_t)distance_at(code + found.relative), true, true};
         if (found.flow == FLOW_END || found.flow == FLOW_JUMP || found.flow == FLOW_BRANCH)
             return (CodeExit){found.target, false, found.flow != FLOW_BRANCH};
     }

@@ -124,8 +124,7 @@ static Instruction decode_transfer(const uint8_t *code, Opcode opcode)
     const bool is_long = opcode.form == 'J';
     Instruction instruction = {.size = opcode.size + (is_long ? 4 : 1),
                                .condition = opcode.byte & 15};
-    const int32_t distance =
-        is_long ? decode_distance(code + opcode.size) : (int8_t)code[opcode.size];
+    const int32_t distance = is_long ? distance_at(code + opcode.size) : (int8_t)code[opcode.size];
     instruction.target = (uintptr_t)code + instruction.size + (uintptr_t)distance;
     instruction.flow = opcode.byte == 0xe8  ? FLOW_CALL
                        : opcode.byte > 0xe8 ? FLOW_JUMP

@@ -2,7 +2,7 @@
 #ifndef WRAP_DECODE_H
 #define WRAP_DECODE_H
 
-#include <stdint.h>
+#include "runtime/arch/x86_64/distance.h"
 
 typedef enum {
     FLOW_ON,
@@ -25,11 +25,5 @@ typedef struct {
 
 /* Reads at most 16 bytes. */
 Instruction decode(const uint8_t *code);
-
-static inline int32_t decode_distance(const uint8_t *field)
-{
-    typedef int32_t LooseDistance [[gnu::aligned(1), gnu::may_alias]];
-    return *(const LooseDistance *)field;
-}
 
 #endif

@@ -8,11 +8,6 @@
 constexpr int SHORT_REACH = 135;
 constexpr size_t FIELD = sizeof(int32_t);
 
-static uintptr_t target_of(uintptr_t field)
-{
-    return field + FIELD + (uintptr_t)decode_distance((const uint8_t *)field);
-}
-
 static bool is_short_jump_into(uintptr_t place, Range replaced)
 {
     const uint8_t *code = (const uint8_t *)place;
@@ -40,7 +35,7 @@ static bool has_long_jump(Range source, Range replaced)
 {
     for (uintptr_t field = source.low + 1; field < source.high; field++) {
         const uint8_t *code = (const uint8_t *)field;
-        if (target_of(field) - replaced.low < replaced.high - replaced.low &&
+        if (distance_target(code) - replaced.low < replaced.high - replaced.low &&
             (code[-1] == 0xe9 ||
              (field > source.low + 1 && code[-2] == 0x0f && (code[-1] & 0xf0) == 0x80)))
             return true;
@@ -141,7 +136,7 @@ bool jumps_by_table_lead_into(Range function, Range replaced)
         const uint8_t *code = (const uint8_t *)place;
         if ((code[0] & 0xf8) != 0x48 || (code[2] & 0xc7) != 0x05)
             continue;
-        uintptr_t table = target_of(place + 3);
+        uintptr_t table = distance_target(code + 3);
         if ((code[1] == 0x8d ||
              (code[1] == 0x8b && system_read_memory(&table, table, sizeof table))) &&
             table_leads_into(table, function, replaced))
