@@ -3,7 +3,7 @@
 #ifndef WRAP_LAYOUT_H
 #define WRAP_LAYOUT_H
 
-#define WRAP_VERSION "0.5.2"
+#define WRAP_VERSION "0.5.3"
 
 /* ---- Limits ---- */
 

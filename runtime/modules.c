@@ -97,3 +97,13 @@ void module_each_note(const Module *module, const char *owner, uint32_t type, No
             visit(note, context);
     }
 }
+
+static void add_build_id(const Elf64_Nhdr *note, void *text)
+{
+    build_id_add(text, note_contents(note));
+}
+
+void module_add_build_id(const Module *module, Text *text)
+{
+    module_each_note(module, "GNU", NT_GNU_BUILD_ID, add_build_id, text);
+}

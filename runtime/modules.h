@@ -19,5 +19,6 @@ Range module_range(const Module *module);
 typedef void NoteVisitor(const Elf64_Nhdr *note, void *context);
 void module_each_note(const Module *module, const char *owner, uint32_t type, NoteVisitor *visit,
                       void *context);
+void module_add_build_id(const Module *module, Text *text);
 
 #endif

@@ -153,13 +153,6 @@ WrapReference records_function(const Hub *hub, const WrapDescriptor *descriptor,
     return *reference;
 }
 
-static void add_build_id(const Elf64_Nhdr *note, void *text)
-{
-    const Span id = note_contents(note);
-    for (size_t i = 0; i < id.size && i < 64; i++)
-        text_add_number(text, (unsigned char)id.data[i], 16, 2);
-}
-
 static void add_path(Text *text, const char *name)
 {
     char *end = text->data + text->size;
@@ -183,7 +176,7 @@ static Span describe_module(const Module *module)
     Text strings = text_in(draft.strings, sizeof draft.strings);
     add_path(&strings, module->name);
     const size_t path_size = strings.size;
-    module_each_note(module, "GNU", NT_GNU_BUILD_ID, add_build_id, &strings);
+    module_add_build_id(module, &strings);
     struct stat status = {};
     if (strings.size == path_size)
         SYSTEM_CALL(SYS_newfstatat, AT_FDCWD, *module->name ? module->name : "/proc/self/exe",

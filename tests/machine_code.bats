@@ -202,6 +202,17 @@ END
 }
 
 # bats test_tags=x86_64
+@test "a function that is entered with no return address, as a coroutine's may be, is counted" {
+    gcc -shared -fPIC -x c - -o libdemo.so <<<'void exit(int); void last(void) { exit(0); }'
+    cat >main.c <<'END'
+void last(void), (*entry)(void) = last;
+int main(void) { __asm__ volatile("and $-16, %%rsp; push $0; jmp *%0" : : "r"(entry)); }
+END
+    both gcc main.c ./libdemo.so
+    in_every_mode last=1
+}
+
+# bats test_tags=x86_64
 @test "the decoder agrees with objdump on the length of every instruction that it knows" {
     need libfftw3.so libgmp.so
     "${TEST_BUILDING_CC:-cc}" -std=c23 -O1 -I"$ROOT" "$ROOT/tests/programs/lengths.c" "$ROOT/runtime/arch/x86_64/shared/decode.c" -o lengths
@@ -259,4 +270,46 @@ END
     wrapcc --wrap=demo gcc -shared -Wl,--whole-archive libdemo.a -Wl,--no-whole-archive -ldl -o libopener.so
     equal "$(WRAP_OUT=archived "${LAUNCH[@]}" ./plain)" 01
     contains "$(wrapprof archived)" "return address: direct."
+}
+
+@test "a link's finding that a library only calls dlopen holds for that build alone" {
+    mkdir plugins
+    gcc -shared -fPIC -x c - -o plugins/libfar.so <<<'int far;'
+    cat >opener.c <<'END'
+#include <dlfcn.h>
+int has(const char *name) { return dlopen(name, RTLD_NOW) != 0; }
+#ifdef BRANCH
+#ifdef __x86_64__
+#define BODY "mov $2, %esi; test %rdi, %rdi; jnz dlopen@PLT"
+#else
+#define BODY "mov w1, 2; cbnz x0, 1f; ret; 1: b dlopen"
+#endif
+__asm__(".text; .globl fetch; .type fetch, @function; fetch: " BODY "; ret; .size fetch, . - fetch");
+#else
+void *fetch(const char *name) { return dlopen(name, RTLD_NOW); }
+#endif
+END
+    cat >main.c <<'END'
+#include <stdio.h>
+void *fetch(const char *);
+int main(void) { printf("%d", fetch("libfar.so") != 0); }
+END
+    build() { gcc -shared -fPIC -Wl,--build-id "$@" opener.c -ldl -o libopener.so; }
+    link() { both --wrap=opener gcc main.c -L. -lopener "-Wl,--enable-new-dtags,-rpath,$PWD:$PWD/plugins"; }
+    findings() { grep -ao 'no_openers=[0-9a-f]\+' wrapped || true; }
+    for flags in -O2 "-O2 -fno-plt" "-O2 $PROTECTED" -DBRANCH; do
+        build -O0
+        link
+        equal "$(findings)" "no_openers=$(readelf -n libopener.so | sed -n 's/.*Build ID: //p')"
+        same
+        equal "$output" 0
+        holds 'f("fetch").exclusive_seconds > 0'
+        # shellcheck disable=SC2086 # several words
+        build $flags
+        same
+        equal "$output" 1
+        link
+        equal "$(findings)" ""
+        same
+    done
 }

@@ -99,6 +99,12 @@ static void describe_shared(Object *object, const Request *request, const char *
         g_string_append(parameters, lines ? lines : "");
     }
     g_autoptr(GString) settings = shared_settings(name, short_names, &request->choice);
+    for (guint i = 0; i < paths->len; i++) {
+        g_autofree char *id =
+            strchr(paths->pdata[i], '/') ? cache_build_without_openers(paths->pdata[i]) : nullptr;
+        if (id && *id)
+            fields_add(settings, "no_openers", id);
+    }
     g_autofree char *label = search_short_name(name);
     notes_add(object, WRAP_NOTE_SETTINGS, settings);
     notes_add_parameters(object, label, parameters->str);

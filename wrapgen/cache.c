@@ -5,6 +5,7 @@
 #include "wrapgen/cache_folder.h"
 #include "wrapgen/digest.h"
 #include "wrapgen/notes.h"
+#include "wrapgen/openers.h"
 #include "wrapgen/signatures.h"
 
 #include <fcntl.h>
@@ -141,11 +142,29 @@ char *cache_archive(const Target *target, const char *path, const RewriteOptions
     return g_steal_pointer(&output);
 }
 
-char *cache_shared_parameters(const char *path)
+static GString *question_about(const char *topic, const char *path)
 {
-    g_autoptr(GString) question = g_string_new("parameters");
+    GString *question = g_string_new(topic);
     cache_add_shared_identity(question, file_of_command());
     cache_add_shared_identity(g_string_append(question, path), path);
+    return question;
+}
+
+char *cache_build_without_openers(const char *path)
+{
+    g_autoptr(GString) question = question_about("openers", path);
+    char *line = cache_recall(question);
+    if (!line) {
+        g_autofree char *id = openers_rule_out(path);
+        line = g_strconcat(id, "\n", nullptr);
+        cache_remember(question, line);
+    }
+    return g_strchomp(line);
+}
+
+char *cache_shared_parameters(const char *path)
+{
+    g_autoptr(GString) question = question_about("parameters", path);
     char *lines = cache_recall(question);
     g_autoptr(GHashTable) signatures = lines ? nullptr : signatures_read(path);
     if (lines || !g_hash_table_size(signatures))

@@ -10,6 +10,8 @@
 /* The wrapped form of an archive, under the same file name; made if need be. An archive that is
  * wrapped already is its own. Repeats the rewrite's warning, if it had one. */
 char *cache_archive(const Target *target, const char *path, const RewriteOptions *options);
+/* The answer of openers_rule_out. */
+char *cache_build_without_openers(const char *path);
 /* The lines of signatures_list_parameters, for all functions of a shared library. */
 char *cache_shared_parameters(const char *path);
 /* A file with this name and these contents. */

@@ -22,6 +22,7 @@ struct Callees {
     const Object *object;
     GBytes *bytes;
     Elf *elf;
+    GArray *segments;        /* a shared library's */
     GHashTable *pieces;      /* by place */
     GHashTable *slots;       /* the Piece for each slot's address */
     GHashTable *relocations; /* an object's, by their place */
@@ -60,6 +61,7 @@ void callees_free(Callees *callees)
     g_hash_table_unref(callees->slots);
     g_hash_table_unref(callees->relocations);
     g_hash_table_unref(callees->by_symbol);
+    g_clear_pointer(&callees->segments, g_array_unref);
     elf_end(callees->elf);
     g_bytes_unref(callees->bytes);
     g_free(callees);
@@ -74,12 +76,6 @@ static Piece *named(const Callees *callees, const char *symbol)
         g_hash_table_insert(callees->by_symbol, (void *)(uintptr_t)symbol, piece);
     }
     return piece;
-}
-
-static Span part_of(Span whole, uint64_t offset, uint64_t size)
-{
-    return offset < whole.size ? (Span){whole.data + offset, MIN(size, whole.size - offset)}
-                               : span_of("");
 }
 
 static void add_piece(const Callees *callees, uint64_t place, Span code, const char *symbol)
@@ -103,8 +99,8 @@ Callees *callees_in_object(const Object *object)
         const Symbol *symbol = object_symbol(object, i);
         if (symbol->section && symbol_type(symbol) == STT_FUNC)
             add_piece(callees, place_in(symbol->section, symbol->entry.st_value),
-                      part_of(object_code(object, symbol->section), symbol->entry.st_value,
-                              symbol->entry.st_size),
+                      span_part(object_code(object, symbol->section), symbol->entry.st_value,
+                                symbol->entry.st_size),
                       symbol_binding(symbol) == STB_LOCAL ? nullptr : symbol->name);
     }
     for (guint i = 1; i < object->sections->len; i++) {
@@ -120,13 +116,7 @@ Callees *callees_in_object(const Object *object)
 
 static Span loaded_at(const Callees *callees, uint64_t address, uint64_t size)
 {
-    GElf_Phdr segment;
-    for (int i = 0; gelf_getphdr(callees->elf, i, &segment); i++)
-        if (segment.p_type == PT_LOAD && address - segment.p_vaddr < segment.p_filesz)
-            return part_of(
-                part_of(span_of_bytes(callees->bytes), segment.p_offset, segment.p_filesz),
-                address - segment.p_vaddr, size);
-    return span_of("");
+    return span_part(binary_code_at(callees->segments, address), 0, size);
 }
 
 /* A stripped library's local functions are in the sorted table of its unwind entries. */
@@ -135,7 +125,8 @@ static void add_unwound(const Callees *callees, const GElf_Phdr *segment)
     static const char usual_encodings[] = {1, 0x1b, 0x03, 0x3b};
     constexpr int HEAD = 12;
     constexpr int ENTRY = 8;
-    const Span table = part_of(span_of_bytes(callees->bytes), segment->p_offset, segment->p_filesz);
+    const Span table =
+        span_part(span_of_bytes(callees->bytes), segment->p_offset, segment->p_filesz);
     if (table.size < HEAD || memcmp(table.data, usual_encodings, sizeof usual_encodings) != 0)
         return;
     for (size_t offset = HEAD; offset + ENTRY + sizeof(int32_t) <= table.size; offset += ENTRY) {
@@ -154,6 +145,7 @@ Callees *callees_in_shared_library(const char *path)
     Callees *callees = callees_new(nullptr);
     callees->bytes = file_map(path);
     callees->elf = binary_open(span_of_bytes(callees->bytes));
+    callees->segments = binary_code(callees->elf, span_of_bytes(callees->bytes));
     GElf_Ehdr header;
     callees->target = gelf_getehdr(callees->elf, &header) ? target_of_header(&header) : nullptr;
     g_autoptr(GArray) symbols = binary_symbols(callees->elf, SHT_DYNSYM);
@@ -168,17 +160,12 @@ Callees *callees_in_shared_library(const char *path)
     for (int i = 0; callees->target && gelf_getphdr(callees->elf, i, &segment); i++)
         if (segment.p_type == PT_GNU_EH_FRAME)
             add_unwound(callees, &segment);
-    GElf_Shdr table;
-    GElf_Rela relocation;
-    for (Elf_Scn *section = nullptr;
-         (section = binary_next_section(callees->elf, section, SHT_RELA, &table));)
-        for (int i = 0; gelf_getrela(elf_getdata(section, nullptr), i, &relocation); i++)
-            if (GELF_R_SYM(relocation.r_info) && GELF_R_SYM(relocation.r_info) < symbols->len)
-                g_hash_table_insert(
-                    callees->slots, (void *)relocation.r_offset,
-                    named(
-                        callees,
-                        g_array_index(symbols, BinarySymbol, GELF_R_SYM(relocation.r_info)).name));
+    g_autoptr(GArray) relocations = binary_named_relocations(callees->elf);
+    for (guint i = 0; i < relocations->len; i++) {
+        const BinaryRelocation *relocation = &g_array_index(relocations, BinaryRelocation, i);
+        g_hash_table_insert(callees->slots, (void *)relocation->entry.r_offset,
+                            named(callees, relocation->name));
+    }
     return callees;
 }
 

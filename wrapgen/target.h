@@ -34,6 +34,7 @@ typedef struct {
     size_t field; /* where a relocation for it would be */
     uint64_t address;
     bool through; /* it goes to the address that is kept at `address` */
+    bool is_call;
 } Lead;
 
 /* Finds the next such instruction from `*place` on, and moves `*place` past it. Where instructions
@@ -58,12 +59,13 @@ typedef struct {
     const char *protection;        /* the compiler's option that marks code as fit for CET or BTI */
     uint16_t machine;
     uint32_t relative_32;       /* the relocation for a 32-bit distance */
+    uint32_t slot_relocation;   /* that for a slot of the PLT */
     bool result_takes_argument; /* the address for a large result is the first argument */
 
     /* Says what a relocation does. `code` is its section, or empty if that is no code. */
     Reference (*classify)(const Elf64_Rela *relocation, Span code);
     LeadFinder *next_address; /* computes an address, and may have no relocation */
-    LeadFinder *next_branch;  /* calls or jumps */
+    LeadFinder *next_branch;  /* calls or jumps, on a condition or not */
     /* The slot that the PLT entry at the start of `code` jumps through, or 0. */
     uint64_t (*slot_of_entry)(Span code, uint64_t start);
     CallRouter *route_calls; /* nullptr if there are no such calls */

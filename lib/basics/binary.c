@@ -34,6 +34,46 @@ GArray *binary_symbols(Elf *elf, uint32_t table_type)
     return symbols;
 }
 
+GArray *binary_named_relocations(Elf *elf)
+{
+    GArray *relocations = g_array_new(FALSE, FALSE, sizeof(BinaryRelocation));
+    g_autoptr(GArray) symbols = binary_symbols(elf, SHT_DYNSYM);
+    GElf_Shdr header;
+    BinaryRelocation relocation;
+    for (Elf_Scn *table = nullptr; (table = binary_next_section(elf, table, SHT_RELA, &header));)
+        for (int i = 0; gelf_getrela(elf_getdata(table, nullptr), i, &relocation.entry); i++) {
+            const size_t symbol = GELF_R_SYM(relocation.entry.r_info);
+            if (!symbol || symbol >= symbols->len)
+                continue;
+            relocation.name = g_array_index(symbols, BinarySymbol, symbol).name;
+            g_array_append_val(relocations, relocation);
+        }
+    return relocations;
+}
+
+GArray *binary_code(Elf *elf, Span file)
+{
+    GArray *segments = g_array_new(FALSE, FALSE, sizeof(BinarySegment));
+    GElf_Phdr header;
+    for (int i = 0; gelf_getphdr(elf, i, &header); i++) {
+        const BinarySegment segment = {header.p_vaddr,
+                                       span_part(file, header.p_offset, header.p_filesz)};
+        if (header.p_type == PT_LOAD && header.p_flags & PF_X)
+            g_array_append_val(segments, segment);
+    }
+    return segments;
+}
+
+Span binary_code_at(const GArray *segments, uint64_t address)
+{
+    for (guint i = 0; i < segments->len; i++) {
+        const BinarySegment *segment = &g_array_index(segments, BinarySegment, i);
+        if (address - segment->address < segment->code.size)
+            return span_part(segment->code, address - segment->address, SIZE_MAX);
+    }
+    return (Span){"", 0};
+}
+
 GPtrArray *binary_notes(GPtrArray *found, Span file, uint32_t type)
 {
     if (!found)

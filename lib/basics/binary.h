@@ -29,6 +29,24 @@ static inline bool binary_defines_function(const BinarySymbol *symbol)
            (type == STT_FUNC || type == STT_GNU_IFUNC);
 }
 
+typedef struct {
+    const char *name;
+    GElf_Rela entry;
+} BinaryRelocation;
+
+/* The BinaryRelocations of a shared library that have a symbol. */
+GArray *binary_named_relocations(Elf *elf);
+
+typedef struct {
+    uint64_t address;
+    Span code;
+} BinarySegment;
+
+/* The BinarySegments that are loaded as code. */
+GArray *binary_code(Elf *elf, Span file);
+/* From an address to the end of its segment; empty if it is in none. */
+Span binary_code_at(const GArray *segments, uint64_t address);
+
 /* Adds the contents of wrapcc's notes of this type to an array of GBytes, made if it is nullptr. */
 GPtrArray *binary_notes(GPtrArray *found, Span file, uint32_t type);
 

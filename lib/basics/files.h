@@ -15,6 +15,13 @@ GBytes *file_map(const char *path);
 GString *file_read(const char *path, size_t limit);
 Span span_of_bytes(GBytes *bytes);
 
+/* As much of that part as lies within the whole. */
+static inline Span span_part(Span whole, uint64_t offset, uint64_t size)
+{
+    return offset < whole.size ? (Span){whole.data + offset, MIN(size, whole.size - offset)}
+                               : (Span){"", 0};
+}
+
 /* Replaces `path` in one step: after any failure or interruption it is as it was. The new file
  * takes its mode and owner from `like`, if given. */
 void file_write(const char *path, Span contents, const struct stat *like);

@@ -4,6 +4,7 @@
 #include "lib/basics/files.h"
 #include "lib/basics/symbols.h"
 #include "runtime/common/aliases.h"
+#include "runtime/common/fields.h"
 
 #include <dwarf.h>
 #include <string.h>
@@ -45,10 +46,10 @@ static bool is_same_build(Dwfl_Module *file, const struct stat *status, const Bu
     const unsigned char *bytes = nullptr;
     GElf_Addr address = 0;
     const int size = dwfl_module_build_id(file, &bytes, &address);
-    g_autoptr(GString) id = g_string_new(nullptr);
-    for (int i = 0; i < size; i++)
-        g_string_append_printf(id, "%02x", bytes[i]);
-    return g_str_has_prefix(id->str, build->id);
+    char buffer[BUILD_ID_ROOM];
+    Text id = text_in(buffer, sizeof buffer);
+    build_id_add(&id, (Span){(const char *)bytes, (size_t)MAX(size, 0)});
+    return strcmp(buffer, build->id) == 0;
 }
 
 Locator *locator_open(const char *path, const Build *build)

@@ -67,6 +67,12 @@ Span note_contents(const Elf64_Nhdr *note)
     return (Span){(const char *)(note + 1) + round_up(note->n_namesz), note->n_descsz};
 }
 
+void build_id_add(Text *text, Span id)
+{
+    for (size_t i = 0; i < id.size && i < BUILD_ID_ROOM / 2; i++)
+        text_add_number(text, (unsigned char)id.data[i], 16, 2);
+}
+
 void trace_add_file_name(Text *path, uint64_t pid, uint64_t start_unix_ns)
 {
     text_add_number(path, pid, 10, 1);

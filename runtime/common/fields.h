@@ -21,6 +21,10 @@ void fields_put(Text *fields, const char *key, const char *value);
 const Elf64_Nhdr *note_next(Span *notes, const char *owner, uint32_t type);
 Span note_contents(const Elf64_Nhdr *note);
 
+/* A build ID as profiles and notes have it: its first 64 bytes, in hex. */
+constexpr size_t BUILD_ID_ROOM = 129;
+void build_id_add(Text *text, Span id);
+
 /* The name of a process's trace file, in its run's folder. */
 void trace_add_file_name(Text *path, uint64_t pid, uint64_t start_unix_ns);
 

@@ -50,7 +50,8 @@ static Elf64_Nhdr *make_note(Space *space, Span settings)
     for (const char *field = settings.data; field < settings.data + settings.size;
          field += span_of(field).size + 1)
         if ((!string_after(field, "rule=") || settings.size < LONG_SETTINGS) &&
-            !string_after(field, "inner=") && !string_after(field, "watch="))
+            !string_after(field, "inner=") && !string_after(field, "watch=") &&
+            !string_after(field, "no_openers="))
             text_add_whole(&fields, field);
     note->n_descsz = (Elf64_Word)fields.size;
     return note;
@@ -161,7 +162,7 @@ Library *library_open(const Dynamic *dynamic, Span settings, Demangler *demangle
         return nullptr;
     library->dynamic = dynamic;
     library->space = space_near(dynamic);
-    openers_prepare(&library->openers, dynamic);
+    openers_prepare(&library->openers, dynamic, settings);
     library->rules = gather_rules(settings, "rule", &filtering);
     library->watch_rules = gather_rules(settings, "watch", &filtering);
     library->bindings = fields_get(settings, "bindings");

@@ -1,6 +1,8 @@
 #include "runtime/shared/openers.h"
 
 #include "runtime/common/aliases.h"
+#include "runtime/common/fields.h"
+#include "runtime/modules.h"
 #include "runtime/shared/code.h"
 
 #include <sys/mman.h>
@@ -17,9 +19,22 @@ static void add_slots(Openers *openers, Relocations relocations, size_t first, s
                 openers->dynamic->module.bias + relocations.first[i].r_offset;
 }
 
-void openers_prepare(Openers *openers, const Dynamic *dynamic)
+static bool are_ruled_out(const Module *module, Span settings)
+{
+    char buffer[BUILD_ID_ROOM];
+    Text own = text_in(buffer, sizeof buffer);
+    module_add_build_id(module, &own);
+    for (const char *id; (id = fields_next(&settings, "no_openers"));)
+        if (span_is(span_of(id), buffer))
+            return true;
+    return false;
+}
+
+void openers_prepare(Openers *openers, const Dynamic *dynamic, Span settings)
 {
     openers->dynamic = dynamic;
+    if (are_ruled_out(&dynamic->module, settings))
+        return;
     for (size_t i = 1; i < dynamic->symbol_count; i++)
         if (dynamic->symbols[i].st_shndx == SHN_UNDEF &&
             alias_searches_from_caller(dynamic->strings + dynamic->symbols[i].st_name)) {

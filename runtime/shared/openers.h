@@ -16,7 +16,8 @@ typedef struct {
     uintptr_t read[OPENERS_REMEMBERED]; /* pieces of code that need no second look, by a hash */
 } Openers;
 
-void openers_prepare(Openers *openers, const Dynamic *dynamic);
+/* The settings may say that this very build has none. */
+void openers_prepare(Openers *openers, const Dynamic *dynamic, Span settings);
 bool openers_include(Openers *openers, const Elf64_Sym *function);
 
 #endif

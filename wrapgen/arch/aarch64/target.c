@@ -48,13 +48,13 @@ static uint32_t word_at(Span code, size_t place)
     return word;
 }
 
-static bool next_of_kind(Span code, size_t *place, Lead *lead, InstructionKind one,
-                         InstructionKind other)
+/* `kinds` has a bit for each InstructionKind. */
+static bool next_of_kind(Span code, size_t *place, Lead *lead, unsigned kinds)
 {
     for (; *place < code.size; *place += INSTRUCTION_SIZE) {
         const Instruction instruction = instruction_decode(word_at(code, *place), *place);
-        if (instruction.kind == one || instruction.kind == other) {
-            *lead = (Lead){*place, instruction.target, false};
+        if (kinds >> instruction.kind & 1) {
+            *lead = (Lead){*place, instruction.target, false, instruction.kind == INSTRUCTION_CALL};
             *place += INSTRUCTION_SIZE;
             return true;
         }
@@ -64,12 +64,14 @@ static bool next_of_kind(Span code, size_t *place, Lead *lead, InstructionKind o
 
 static bool next_address(Span code, size_t *place, Lead *lead)
 {
-    return next_of_kind(code, place, lead, INSTRUCTION_ADDRESS, INSTRUCTION_ADDRESS);
+    return next_of_kind(code, place, lead, 1U << INSTRUCTION_ADDRESS);
 }
 
 static bool next_branch(Span code, size_t *place, Lead *lead)
 {
-    return next_of_kind(code, place, lead, INSTRUCTION_CALL, INSTRUCTION_JUMP);
+    return next_of_kind(code, place, lead,
+                        1U << INSTRUCTION_CALL | 1U << INSTRUCTION_JUMP | 1U << INSTRUCTION_BRANCH |
+                            1U << INSTRUCTION_TEST_BIT);
 }
 
 /* `adrp x16, page; ldr x17, [x16, offset]`, maybe after `bti c`. */
@@ -89,6 +91,7 @@ const Target target_aarch64 = {
     .protection = "-mbranch-protection=bti",
     .machine = EM_AARCH64,
     .relative_32 = R_AARCH64_PREL32,
+    .slot_relocation = R_AARCH64_JUMP_SLOT,
     .classify = classify,
     .next_address = next_address,
     .next_branch = next_branch,

@@ -73,7 +73,8 @@ static Lead lead_at(Span code, size_t field, bool through)
 {
     int32_t distance;
     memcpy(&distance, code.data + field, sizeof distance);
-    return (Lead){field, field + FIELD + (uint64_t)distance, through};
+    return (Lead){field, field + FIELD + (uint64_t)distance, through,
+                  byte_before(code, field, 1) == (through ? CALL_THROUGH : CALL)};
 }
 
 static bool next_address(Span code, size_t *place, Lead *lead)
@@ -116,6 +117,7 @@ const Target target_x86_64 = {
     .protection = "-fcf-protection",
     .machine = EM_X86_64,
     .relative_32 = R_X86_64_PC32,
+    .slot_relocation = R_X86_64_JUMP_SLOT,
     .result_takes_argument = true,
     .classify = classify,
     .next_address = next_address,
