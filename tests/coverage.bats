@@ -29,6 +29,15 @@ partial_program() {
     equal "$(wrapprof coverage --format=csv run | sed -n '1p;2p' | tr -d '\r' | xargs)" "library,symbol,name,usage,calls demo,two,two,called,1"
 }
 
+@test "quotes, backslashes and control characters in a name stay text in JSON" {
+    partial_program
+    objcopy --redefine-sym $'beside=a"b\\c\td' libdemo.a
+    gcc -shared -Wl,--whole-archive libdemo.a -Wl,--no-whole-archive -o libdemo.so
+    both gcc main.c fallback.c ./libdemo.so
+    same
+    usage two=called apply=referenced rare=referenced one=unused 'a"b\c\x09d=unused'
+}
+
 @test "the program's own archives count as far as they are linked" {
     partial_program
     LIBRARY=own member fallback2.c <fallback.c

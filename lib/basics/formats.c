@@ -86,24 +86,50 @@ void print_json(json_t *value)
     json_decref(value);
 }
 
-JsonList json_list_start(json_t *whole, json_t *item)
+JsonList json_list_start(json_t *whole, const char *const *keys)
 {
     g_autofree char *text = json_dumps(whole, JSON_STYLE);
     if (text)
         fwrite(text, 1, (size_t)(strrchr(text, ']') - text), stdout);
     json_decref(whole);
-    return (JsonList){item, true};
+    return (JsonList){keys, true};
 }
 
-void json_list_print_item(JsonList *list)
+static void put(const char *text)
 {
-    fputs(list->is_empty ? "\n  " : ",\n  ", stdout);
-    list->is_empty = false;
-    json_dump_callback(list->item, print_piece, nullptr, JSON_STYLE & ~(size_t)JSON_MAX_INDENT);
+    while (*text)
+        putchar_unlocked(*text++);
 }
 
-void json_list_end(const JsonList *list)
+/* Each dump by jansson takes a microsecond, so it gets only the texts that need an escape. */
+static void put_json_text(const char *text)
+{
+    if (strpbrk(text, "\"\\")) {
+        json_auto_t *string = json_string_nocheck(text);
+        json_dump_callback(string, print_piece, nullptr, JSON_ENCODE_ANY);
+        return;
+    }
+    putchar_unlocked('"');
+    put(text);
+    putchar_unlocked('"');
+}
+
+void json_list_print_row(JsonList *list, const char *const *cells)
+{
+    put(list->is_empty ? "\n  {" : ",\n  {");
+    list->is_empty = false;
+    for (const char *const *key = list->keys; *key; key++, cells++) {
+        put_json_text(*key);
+        put(": ");
+        if (key[1])
+            put_json_text(*cells);
+        else
+            put(*cells);
+        put(key[1] ? ", " : "}");
+    }
+}
+
+void json_list_end()
 {
     puts("\n ]\n}");
-    json_decref(list->item);
 }

@@ -16,14 +16,14 @@ void print_json(json_t *value);
 /* For rows too many to hold as objects. `cells` ends in nullptr. */
 void print_csv_line(const char *const *cells);
 
-/* The same for JSON: prints `whole`, whose last member is an empty array, with `item` in that as
- * often as it is filled and printed. Takes both. */
+/* The same for JSON: prints `whole`, whose last member is an empty array, with an object in that
+ * for each row. Takes `whole`. A row's cells are printable texts, but for the last, a number. */
 typedef struct {
-    json_t *item;
+    const char *const *keys;
     bool is_empty;
 } JsonList;
-JsonList json_list_start(json_t *whole, json_t *item);
-void json_list_print_item(JsonList *list);
-void json_list_end(const JsonList *list);
+JsonList json_list_start(json_t *whole, const char *const *keys);
+void json_list_print_row(JsonList *list, const char *const *cells);
+void json_list_end();
 
 #endif

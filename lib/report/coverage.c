@@ -112,38 +112,31 @@ static void print_library(const Terminal *terminal, const UsedLibrary *library,
                         usage < USAGE_UNUSED ? options->limit : options->side_limit);
 }
 
-/* There may be tens of thousands of rows, so each is printed as it is made. */
-typedef void RowPrinter(const UsedLibrary *library, const UsedFunction *function, void *context);
+static const char *const row_keys[] = {"library", "symbol", "name", "usage", "calls", nullptr};
 
-static void print_rows(const GPtrArray *libraries, RowPrinter *print, void *context)
+/* As CSV, unless there is a list. */
+static void print_row(const UsedLibrary *library, const UsedFunction *function, JsonList *list)
+{
+    char calls[sizeof "18446744073709551615"];
+    Text text = text_in(calls, sizeof calls);
+    text_add_number(&text, function->calls, 10, 1);
+    const char *const *cells = WORDS(library->name, function->symbol, function->name,
+                                     WORDS(USAGE_NAMES)[function->usage], calls);
+    if (list)
+        json_list_print_row(list, cells);
+    else
+        print_csv_line(cells);
+}
+
+/* There may be tens of thousands of rows, so each is printed as it is made. */
+static void print_rows(const GPtrArray *libraries, JsonList *list)
 {
     for (guint i = 0; i < libraries->len; i++)
         for (Usage usage = 0; usage < USAGES; usage++) {
             g_autoptr(GArray) functions = first_functions(libraries->pdata[i], usage, 0);
             for (guint j = 0; j < functions->len; j++)
-                print(libraries->pdata[i], &g_array_index(functions, UsedFunction, j), context);
+                print_row(libraries->pdata[i], &g_array_index(functions, UsedFunction, j), list);
         }
-}
-
-static void print_csv_row(const UsedLibrary *library, const UsedFunction *function, void *)
-{
-    char calls[sizeof "18446744073709551615"];
-    Text text = text_in(calls, sizeof calls);
-    text_add_number(&text, function->calls, 10, 1);
-    print_csv_line(WORDS(library->name, function->symbol, function->name,
-                         WORDS(USAGE_NAMES)[function->usage], calls));
-}
-
-static void print_json_row(const UsedLibrary *library, const UsedFunction *function, void *context)
-{
-    JsonList *list = context;
-    json_string_set_nocheck(json_object_get(list->item, "library"), library->name);
-    json_string_set_nocheck(json_object_get(list->item, "symbol"), function->symbol);
-    json_string_set_nocheck(json_object_get(list->item, "name"), function->name);
-    json_string_set_nocheck(json_object_get(list->item, "usage"),
-                            WORDS(USAGE_NAMES)[function->usage]);
-    json_integer_set(json_object_get(list->item, "calls"), (json_int_t)function->calls);
-    json_list_print_item(list);
 }
 
 static void print_as_json(const Run *run, const GPtrArray *libraries, const GPtrArray *notes)
@@ -160,10 +153,9 @@ static void print_as_json(const Run *run, const GPtrArray *libraries, const GPtr
     JsonList list =
         json_list_start(json_pack("{sisssosos[]}", "schema", 1, "run", run->path, "notes",
                                   json_words(notes), "libraries", summaries, "functions"),
-                        json_pack("{sssssssssi}", "library", "", "symbol", "", "name", "", "usage",
-                                  "", "calls", 0));
-    print_rows(libraries, print_json_row, &list);
-    json_list_end(&list);
+                        row_keys);
+    print_rows(libraries, &list);
+    json_list_end();
 }
 
 void view_coverage(const Run *run, const ViewOptions *options)
@@ -171,8 +163,8 @@ void view_coverage(const Run *run, const ViewOptions *options)
     g_autoptr(GPtrArray) libraries = usage_gather(run);
     g_autoptr(GPtrArray) notes = collect_notes(run, libraries);
     if (options->format == FORMAT_CSV) {
-        print_csv_line(WORDS("library", "symbol", "name", "usage", "calls"));
-        print_rows(libraries, print_csv_row, nullptr);
+        print_csv_line(row_keys);
+        print_rows(libraries, nullptr);
         return;
     }
     if (options->format == FORMAT_JSON) {
