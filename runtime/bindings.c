@@ -30,7 +30,7 @@ static bool is_on_stack(uintptr_t site, uintptr_t slot)
 {
     for (uintptr_t above = slot + sizeof site;
          above < slot + PAGE && (above % PAGE || system_can_read(above)); above += sizeof site)
-        if (arch_keeps_return(above, above - sizeof site, site, site))
+        if ((*(const uintptr_t *)above & ARCH_ADDRESS_MASK) == site)
             return true;
     return false;
 }

@@ -2,6 +2,7 @@
 #ifndef WRAP_ARCH_H
 #define WRAP_ARCH_H
 
+#define ARCH_ADDRESS_MASK 0xffffffffffffffff /* no return address is signed */
 #define ARCH_STUB_SIZE 16
 #define ARCH_RESUME_OFFSET 4 /* where in a return stub the wrapped function returns to */
 /* For a moment, a later stub has its place in the slot, less this: no address, and no likely datum.
