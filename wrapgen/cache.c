@@ -155,7 +155,8 @@ char *cache_build_without_openers(const char *path)
     g_autoptr(GString) question = question_about("openers", path);
     char *line = cache_recall(question);
     if (!line) {
-        g_autofree char *id = openers_rule_out(path);
+        g_autoptr(GBytes) bytes = file_map(path);
+        g_autofree char *id = openers_rule_out(span_of_bytes(bytes));
         line = g_strconcat(id, "\n", nullptr);
         cache_remember(question, line);
     }

@@ -3,7 +3,6 @@
 #include "wrapgen/openers.h"
 
 #include "lib/basics/binary.h"
-#include "lib/basics/files.h"
 #include "runtime/common/aliases.h"
 #include "runtime/common/fields.h"
 #include "wrapgen/target.h"
@@ -63,10 +62,9 @@ static bool are_only_called(const GArray *slots, const GArray *segments, const T
     return all;
 }
 
-char *openers_rule_out(const char *path)
+char *openers_rule_out(Span file)
 {
-    g_autoptr(GBytes) bytes = file_map(path);
-    g_autoptr(Elf) elf = binary_open(span_of_bytes(bytes));
+    g_autoptr(Elf) elf = binary_open(file);
     GElf_Ehdr header;
     const Target *target = gelf_getehdr(elf, &header) ? target_of_header(&header) : nullptr;
     const void *id = nullptr;
@@ -74,7 +72,7 @@ char *openers_rule_out(const char *path)
     if (size <= 0)
         return g_strdup("");
     g_autoptr(GArray) slots = find_slots(elf, target);
-    g_autoptr(GArray) segments = binary_code(elf, span_of_bytes(bytes));
+    g_autoptr(GArray) segments = binary_code(elf, file);
     char buffer[BUILD_ID_ROOM];
     Text text = text_in(buffer, sizeof buffer);
     if (slots->len && are_only_called(slots, segments, target))

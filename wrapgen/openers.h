@@ -3,8 +3,10 @@
 #ifndef WRAP_WRAPGEN_OPENERS_H
 #define WRAP_WRAPGEN_OPENERS_H
 
+#include "runtime/common/text.h"
+
 /* The library's build ID in hex, if it calls such functions and never jumps to one. Else, and in
  * doubt, "". The caller frees it. */
-char *openers_rule_out(const char *path);
+char *openers_rule_out(Span file);
 
 #endif

@@ -12,6 +12,7 @@
 #include "runtime/common/picks.h"
 #include "runtime/common/rules.h"
 #include "wrapgen/callees.h"
+#include "wrapgen/openers.h"
 
 #include <string.h>
 
@@ -63,6 +64,11 @@ static void try_object(Span input)
     g_ptr_array_unref(binary_notes(nullptr, input, WRAP_NOTE_SETTINGS));
 }
 
+static void try_shared_library(Span input)
+{
+    g_free(openers_rule_out(input));
+}
+
 static void try_link_line(Span input)
 {
     g_array_unref(script_words(input));
@@ -107,8 +113,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    static void (*const readers[])(Span) = {try_filter, try_profile, try_object, try_link_line,
-                                            try_recipe, try_formula, try_picks};
+    static void (*const readers[])(Span) = {try_filter,    try_profile,       try_object,
+                                            try_link_line, try_recipe,        try_formula,
+                                            try_picks,     try_shared_library};
     if (!size)
         return 0;
     g_autofree char *copy = memcpy(g_malloc0(size), data + 1, size - 1);

@@ -18,4 +18,7 @@ seed 3 <<<'-L a -lb --push-state -Bstatic --library=:c.a --pop-state -T d -z mul
 /* e */ SEARCH_DIR("=/f") GROUP(g.a AS_NEEDED(-lh))'
 seed 4 <"$root/mk/recipes/fftw3.recipe"
 seed 6 <<<$'f:n,x=*2d,*p auto\nf n=1i *p=*2d'
+cc -shared -fPIC -s -Wl,--build-id,-z,noseparate-code -x c - -o opener.so \
+    <<<'void *dlopen(const char *, int); int has(const char *name) { return !!dlopen(name, 2); }'
+seed 7 <opener.so
 G_SLICE=always-malloc ./parsers -max_total_time="$2" -close_fd_mask=1 -timeout=10 -print_final_stats=1 corpus
