@@ -191,16 +191,17 @@ bool rules_include(const char *rules, const char *names, bool otherwise)
 {
     bool included = otherwise;
     while (*rules && *names) {
-        const char *display = next_string(names);
+        const char *display = next_string(names), *others = next_string(display);
         for (const char *rule = rules, *next; *rule; rule = next) {
             next = next_string(rule);
-            if (*rule != RULE_INCLUDE_FILE && *rule != RULE_EXCLUDE_FILE &&
+            const bool matters = *others || rules_includes(*rule) != included;
+            if (matters && *rule != RULE_INCLUDE_FILE && *rule != RULE_EXCLUDE_FILE &&
                 rules_match(rule + 1, rules_by_symbol(*rule) ? names : display)) {
                 included = rules_includes(*rule);
                 rules = next; /* for the other names, only later rules matter */
             }
         }
-        names = next_string(display);
+        names = others;
     }
     return included;
 }

@@ -8,11 +8,11 @@
 constexpr int ROOM_FOR_UNSEEN = 8192;
 constexpr int LONG_SETTINGS = 16384;
 
-static bool is_named(const char *path, Span settings)
+static bool is_named(Span short_name, Span settings)
 {
     char buffer[NAME_MAX + 1];
     Text name = text_in(buffer, sizeof buffer);
-    text_add_span(&name, library_short_name(path));
+    text_add_span(&name, short_name);
     for (const char *glob; name.size && (glob = fields_next(&settings, "shared"));)
         if (rules_match(glob, buffer))
             return true;
@@ -21,9 +21,10 @@ static bool is_named(const char *path, Span settings)
 
 bool library_is_wanted(const Dynamic *dynamic, Span settings)
 {
-    return dynamic->symbols && *dynamic->module.name &&
-           !span_is(library_short_name(dynamic->soname), "c") &&
-           (is_named(dynamic->module.name, settings) || is_named(dynamic->soname, settings));
+    const Span file = library_short_name(dynamic->module.name),
+               own = library_short_name(dynamic->soname);
+    return dynamic->symbols && *dynamic->module.name && !span_is(own, "c") &&
+           (is_named(file, settings) || (!span_equal(own, file) && is_named(own, settings)));
 }
 
 static const char *gather_rules(Span settings, const char *key, bool *by_display_name)

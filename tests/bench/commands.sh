@@ -16,7 +16,7 @@ if pkg-config --exists petsc; then
     mpicc -c "$examples/petsc/bratu.c" "$here/start.c" "${petsc[@]}"
     mpicc start.o "${petsc[@]}" -o start_plain
     wrapcc --wrap=petsc mpicc start.o "${petsc[@]}" -o start_wrapped
-    more_time "  start-up and exit with PETSc" "10 ms" 51 ./start_plain -- ./start_wrapped
+    more_time "  start-up and exit with PETSc" "10 ms" 201 ./start_plain -- ./start_wrapped
     more_time "  linking PETSc, cold cache" "1000 ms" 5 mpicc bratu.o "${petsc[@]}" -- \
         sh -c 'rm -rf "$WRAP_CACHE" && exec "$@"' - wrapcc --wrap=petsc mpicc bratu.o "${petsc[@]}"
 fi
