@@ -128,6 +128,7 @@ if has mpicc; then
     wrapcc --wrap=mpi mpicc -O2 "$here/pingpong.c" -o pingpong_wrapped
     # shellcheck disable=SC2034 # used by name
     without=(mpirun -n 2 ./pingpong_plain) with=(mpirun -n 2 ./pingpong_wrapped)
+    LAUNCHES=25 # the plain time varies threefold with where the host puts the two cores
     read -r plain_blocking plain_waiting blocking waiting < <(best_in_turn without with)
     row "  Send and Recv" "$(calculate %.1f "$blocking - $plain_blocking") ns" "" "60 ns"
     row "  Irecv, Isend and Wait" "$(calculate %.1f "$waiting - $plain_waiting") ns" "" "60 ns"
