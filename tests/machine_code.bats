@@ -213,6 +213,23 @@ END
 }
 
 # bats test_tags=x86_64
+@test "a jump through dlopen's PLT slot, as a binary optimiser makes it, is seen at the link too" {
+    mkdir plugins
+    gcc -shared -fPIC -x c - -o plugins/libfar.so <<<'int far;'
+    cat >opener.c <<'END'
+#include <dlfcn.h>
+int has(const char *name) { return dlopen(name, RTLD_NOW) != 0; }
+__asm__(".text; .globl fetch; .type fetch, @function; fetch: mov $2, %esi;"
+        "jmp *_GLOBAL_OFFSET_TABLE_ + 24(%rip); .size fetch, . - fetch");
+END
+    gcc -shared -fPIC -nostartfiles -Wl,--build-id opener.c -ldl -o libopener.so
+    echo 'void *fetch(const char *); int main(void) { return !fetch("libfar.so"); }' >main.c
+    both --wrap=opener gcc main.c -L. -lopener "-Wl,--enable-new-dtags,-rpath,$PWD:$PWD/plugins"
+    same
+    contains "$(wrapprof run)" "return address: fetch."
+}
+
+# bats test_tags=x86_64
 @test "the decoder agrees with objdump on the length of every instruction that it knows" {
     need libfftw3.so libgmp.so
     "${TEST_BUILDING_CC:-cc}" -std=c23 -O1 -I"$ROOT" "$ROOT/tests/programs/lengths.c" "$ROOT/runtime/arch/x86_64/shared/decode.c" -o lengths

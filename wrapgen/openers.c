@@ -1,5 +1,5 @@
-/* Only its PLT entry reads a PLT slot, and only a branch that the linker has aimed there leads to
- * the entry. So to find all those branches is to know every use of the slot. */
+/* No address of a PLT slot or its entry is ever made in a shared library: branches lead there by
+ * their distance. So to find all those branches is to know every use of the slot. */
 #include "wrapgen/openers.h"
 
 #include "lib/basics/binary.h"
@@ -12,6 +12,7 @@
 typedef struct {
     uint64_t address;
     bool is_called;
+    unsigned jumps_through; /* one is its entry's; a binary optimiser may add others */
 } Slot;
 
 /* Finds none if the library also takes the address of such a function, as under -fno-plt. */
@@ -25,7 +26,7 @@ static GArray *find_slots(Elf *elf, const Target *target)
             continue;
         if (GELF_R_TYPE(relocation->entry.r_info) != target->slot_relocation)
             return g_array_set_size(slots, 0);
-        g_array_append_vals(slots, &(Slot){relocation->entry.r_offset, false}, 1);
+        g_array_append_vals(slots, &(Slot){relocation->entry.r_offset, false, 0}, 1);
     }
     return slots;
 }
@@ -38,23 +39,22 @@ static Slot *slot_at(const GArray *slots, uint64_t address)
     return nullptr;
 }
 
-/* A slot that nothing calls has an entry of an unknown kind, or is reached in an unknown way. */
+/* A slot that nothing calls has an entry of an unknown kind, or is reached in an unknown way. That
+ * may be so too if code was added after the link, in a segment of its own. */
 static bool are_only_called(const GArray *slots, const GArray *segments, const Target *target)
 {
-    for (guint i = 0; i < segments->len; i++) {
-        const BinarySegment *segment = &g_array_index(segments, BinarySegment, i);
-        Lead lead;
-        for (size_t place = 0; target->next_branch(segment->code, &place, &lead);) {
-            const uint64_t entry = segment->address + lead.address;
-            Slot *slot =
-                lead.through
-                    ? nullptr
-                    : slot_at(slots, target->slot_of_entry(binary_code_at(segments, entry), entry));
-            if (slot && !lead.is_call)
-                return false;
-            if (slot)
-                slot->is_called = true;
-        }
+    if (segments->len != 1)
+        return false;
+    const BinarySegment *segment = &g_array_index(segments, BinarySegment, 0);
+    Lead lead;
+    for (size_t place = 0; target->next_branch(segment->code, &place, &lead);) {
+        const uint64_t address = segment->address + lead.address;
+        const Span entry = binary_code_at(segments, address);
+        Slot *slot = slot_at(slots, lead.through ? address : target->slot_of_entry(entry, address));
+        if (slot && lead.is_call)
+            slot->is_called = true;
+        else if (slot && (!lead.through || ++slot->jumps_through > 1))
+            return false;
     }
     bool all = true;
     for (guint i = 0; i < slots->len; i++)

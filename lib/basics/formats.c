@@ -101,7 +101,7 @@ static void put(const char *text)
         putchar_unlocked(*text++);
 }
 
-/* Each dump by jansson takes a microsecond, so it gets only the texts that need an escape. */
+/* jansson is slow to start on a value, so it gets only the texts that need an escape. */
 static void put_json_text(const char *text)
 {
     if (strpbrk(text, "\"\\")) {
