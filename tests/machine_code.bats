@@ -224,7 +224,7 @@ __asm__(".text; .globl fetch; .type fetch, @function; fetch: mov $2, %esi;"
 END
     gcc -shared -fPIC -nostartfiles -Wl,--build-id opener.c -ldl -o libopener.so
     echo 'void *fetch(const char *); int main(void) { return !fetch("libfar.so"); }' >main.c
-    both --wrap=opener gcc main.c -L. -lopener "-Wl,--enable-new-dtags,-rpath,$PWD:$PWD/plugins"
+    both --wrap=opener gcc main.c -L. -lopener -ldl "-Wl,--enable-new-dtags,-rpath,$PWD:$PWD/plugins"
     same
     contains "$(wrapprof run)" "return address: fetch."
 }
@@ -312,7 +312,7 @@ void *fetch(const char *);
 int main(void) { printf("%d", fetch("libfar.so") != 0); }
 END
     build() { gcc -shared -fPIC -Wl,--build-id "$@" opener.c -ldl -o libopener.so; }
-    link() { both --wrap=opener gcc main.c -L. -lopener "-Wl,--enable-new-dtags,-rpath,$PWD:$PWD/plugins"; }
+    link() { both --wrap=opener gcc main.c -L. -lopener -ldl "-Wl,--enable-new-dtags,-rpath,$PWD:$PWD/plugins"; }
     findings() { grep -ao 'no_openers=[0-9a-f]\+' wrapped || true; }
     for flags in -O2 "-O2 -fno-plt" "-O2 $PROTECTED" -DBRANCH; do
         build -O0
